@@ -1,0 +1,64 @@
+"""Results to standard output; messages and progress to standard error."""
+
+import json
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.text import Text
+
+WIDTH = 80
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a name from a file cannot steer the terminal."""
+    return "".join(
+        ascii(char)[1:-1] if char != "\n" and unicodedata.category(char) in ("Cc", "Cs") else char
+        for char in text
+    )
+
+
+def say(message: str) -> None:
+    """Print a message that is not part of the result."""
+    print(printable(message), file=sys.stderr)
+
+
+def show(text: str = "", style: str = "") -> None:
+    """Print part of the result, wrapped to 80 columns, with colour only on a terminal."""
+    console = Console(width=WIDTH, highlight=False)
+    for line in Text(printable(text)).wrap(console, WIDTH):
+        console.print(Text(line.plain.rstrip(), style=style))
+
+
+def show_table(header: Sequence[str] | None, rows: Iterable[Sequence[str]]) -> None:
+    """Print aligned columns within 80 characters. Long cells fold and are never cut."""
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False, show_header=header is not None)
+    cells = [[Text(printable(cell)) for cell in row] for row in rows]
+    for name in header or [""] * len(cells[0]):
+        table.add_column(Text(name), overflow="fold")
+    for row in cells:
+        table.add_row(*row)
+    Console(width=WIDTH).print(table)
+
+
+def show_json(data: object) -> None:
+    """Print strict JSON."""
+    print(json.dumps(data, indent=2, allow_nan=False))
+
+
+@contextmanager
+def progress(description: str) -> Iterator[Callable[[int, int], None]]:
+    """Show a bar on a terminal while long work runs. Yields ``update(done, total)``."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(printable(description)), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,1 @@
+"""Data quality, speed, evidence, verdict and severity."""

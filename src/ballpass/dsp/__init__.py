@@ -1,0 +1,1 @@
+"""Signal processing: arrays to arrays, knowing nothing of bearings."""

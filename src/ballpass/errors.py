@@ -1,0 +1,13 @@
+"""The exceptions ballpass raises for bad input."""
+
+
+class BallpassError(Exception):
+    """Bad input. The message says what is wrong and what to do."""
+
+
+class ArgumentError(BallpassError, ValueError):
+    """An argument has a value that cannot be used."""
+
+
+class FileError(BallpassError):
+    """A file cannot be read or written. The message names the file and the cause."""

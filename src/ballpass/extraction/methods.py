@@ -1,0 +1,64 @@
+"""The table of extraction methods, and the one call that runs them."""
+
+import inspect
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from ballpass.errors import ArgumentError
+from ballpass.extraction.result import Extraction
+from ballpass.validation import as_sample_rate, as_signal, check_choice
+
+# Each name is a module of this package (with "_" for "-") that defines
+# ``extract(x, fs, *, <options>) -> Extraction``. It is imported on use.
+METHODS = {
+    "ksvd": "AR, MED, K-SVD and split Bregman (paper 2)",
+    "cyclic": "One impact shape learned together with the impacts' timing",
+    "lapgauss": "Wavelet MAP denoising with a two-Laplace mixture (paper 1)",
+}
+
+# Below this there is no room for even a few impacts and the noise between them.
+MIN_SAMPLES = 256
+
+
+def extract(x: ArrayLike, fs: float, *, method: str = "ksvd", **options: Any) -> Extraction:
+    """Separate the impacts in ``x`` from harmonics and noise.
+
+    Parameters
+    ----------
+    x : array, shape (n,)
+        The recording, in any unit. The result keeps that unit.
+    fs : float
+        Sample rate in Hz.
+    method : str
+        A key of ``METHODS``.
+    **options
+        The method's own keyword options, such as ``rate`` in Hz for ``"cyclic"``.
+
+    Examples
+    --------
+    >>> import ballpass as bp
+    >>> test = bp.simulate_paper2()
+    >>> bp.extract(test.signal, test.fs, method="ksvd").signal.shape
+    (20000,)
+    """
+    known = method_options(method)
+    if unknown := sorted(set(options) - set(known)):
+        raise ArgumentError(
+            f"Method {method!r} has no option {unknown[0]!r}. "
+            f"Its options are: {', '.join(known) or 'none'}."
+        )
+    return _load(method)(as_signal(x, min_length=MIN_SAMPLES), as_sample_rate(fs), **options)
+
+
+def method_options(method: str) -> list[str]:
+    """The names of a method's keyword options."""
+    parameters = inspect.signature(_load(method)).parameters.values()
+    return [option.name for option in parameters if option.kind is option.KEYWORD_ONLY]
+
+
+def _load(method: str) -> Callable[..., Extraction]:
+    check_choice(method, METHODS, "method")
+    return import_module(f"ballpass.extraction.{method.replace('-', '_')}").extract

@@ -1,0 +1,1 @@
+"""Many recordings: plant file, execution, history and trend."""

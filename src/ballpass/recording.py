@@ -1,0 +1,48 @@
+"""What a reader returns: named channels with whatever the file states about them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from ballpass.errors import ArgumentError
+from ballpass.validation import FloatArray
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """One signal. ``fs`` (Hz) and ``unit`` are None unless the file or the caller states them."""
+
+    name: str
+    samples: FloatArray
+    fs: float | None = None
+    unit: str | None = None
+    fs_source: str | None = None
+    """Where the rate came from, in words, such as ``"time column"``."""
+
+    @property
+    def duration(self) -> float | None:
+        """Length in seconds, if the rate is known."""
+        return None if self.fs is None else self.samples.size / self.fs
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """The signal channels of one file."""
+
+    path: Path
+    format: str
+    channels: tuple[Channel, ...]
+    start_time: datetime | None = None
+    """When the recording began, if the file's metadata says."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about how the file was read."""
+
+    def channel(self, key: str | int) -> Channel:
+        """Return the channel with this name or, failing that, this zero-based index."""
+        for channel in self.channels:
+            if channel.name == key:
+                return channel
+        if str(key).isdecimal() and int(key) < len(self.channels):
+            return self.channels[int(key)]
+        names = ", ".join(f"{index}: {c.name!r}" for index, c in enumerate(self.channels))
+        raise ArgumentError(f"{self.path} has no channel {key!r}. Its channels are {names}.")

@@ -1,0 +1,37 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("quick")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of third-party recordings and format samples, which cannot ship here."""
+    if not (SHARED / "recordings" / "manifest.csv").exists():
+        pytest.skip("needs the third-party recordings in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Run the ballpass command, and check its exit status and that it printed no traceback."""
+
+    def run_command(*arguments, status=0, **options):
+        done = subprocess.run(
+            [sys.executable, "-m", "ballpass", *map(str, arguments)],
+            capture_output=True,
+            text=True,
+            **options,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run_command
