@@ -17,6 +17,7 @@ METHODS = {
     "ksvd": "AR, MED, K-SVD and split Bregman (paper 2)",
     "cyclic": "One impact shape learned together with the impacts' timing",
     "lapgauss": "Wavelet MAP denoising with a two-Laplace mixture (paper 1)",
+    "kurtogram": "The band that the fast kurtogram picks",
 }
 
 # Below this there is no room for even a few impacts and the noise between them.

@@ -1,0 +1,99 @@
+"""How good an extracted signal is, with the true impacts and without them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ballpass.dsp.envelope import envelope_spectrum
+from ballpass.errors import ArgumentError
+from ballpass.validation import as_signal, is_constant
+
+# Double precision resolves no more, and an exact copy must still give a finite figure.
+MAX_DECIBELS = 300.0
+
+# Something has to recur a few times within the recording before it has a rate.
+MIN_REPEATS = 4
+
+
+@dataclass(frozen=True)
+class Fidelity:
+    """How close an estimate is to the true impacts."""
+
+    snr_db: float
+    """``20 log10(|truth| / |estimate - truth|)``. Returning zeros scores 0 dB."""
+    correlation: float
+    """The cosine of the angle between the two; 0 for an empty estimate."""
+    norm_ratio: float
+    """``|estimate| / |truth|``, paper 2's accuracy. Noise of the right size also scores 1."""
+
+
+@dataclass(frozen=True)
+class Impulsiveness:
+    """What can be said of an estimate without knowing the truth."""
+
+    kurtosis: float
+    """3 for Gaussian noise, more for impacts."""
+    envelope_peak_hz: float
+    """The strongest line of the envelope spectrum."""
+    envelope_peak_db: float
+    """That line's height over the median of the spectrum up to twice its frequency."""
+
+
+def fidelity(estimate: ArrayLike, truth: ArrayLike) -> Fidelity:
+    """Score ``estimate`` against ``truth``; both have shape (n,) and the same unit.
+
+    Examples
+    --------
+    >>> fidelity([0.0, 0.9, 0.0], [0.0, 1.0, 0.0]).norm_ratio
+    0.9
+    """
+    found = as_signal(estimate, allow_constant=True, name="estimate").astype(float)
+    wanted = as_signal(truth, name="true signal").astype(float)
+    if found.size != wanted.size:
+        raise ArgumentError(
+            f"The true signal has {wanted.size} samples and the estimate {found.size}. "
+            "They must cover the same stretch."
+        )
+    scale = np.abs(wanted).max()
+    found, wanted = found / scale, wanted / scale
+    size, true_size = np.linalg.norm(found), np.linalg.norm(wanted)
+    return Fidelity(
+        snr_db=_decibels(true_size, np.linalg.norm(found - wanted)),
+        correlation=float(found @ wanted / (size * true_size)) if size else 0.0,
+        norm_ratio=float(size / true_size),
+    )
+
+
+def impulsiveness(x: ArrayLike, fs: float) -> Impulsiveness | None:
+    """Kurtosis and the strongest envelope line of ``x``, or None if ``x`` is constant.
+
+    Both reward any spiky output, true or not, so they rank methods only roughly.
+
+    Examples
+    --------
+    >>> import ballpass as bp
+    >>> test = bp.simulate_paper2()
+    >>> round(impulsiveness(test.impacts, test.fs).envelope_peak_hz)
+    79
+    """
+    samples = as_signal(x, min_length=16 * MIN_REPEATS, allow_constant=True)
+    if is_constant(samples):
+        return None
+    centred = samples - samples.mean(dtype=float)
+    centred /= np.abs(centred).max()
+    power = centred * centred
+    spectrum = envelope_spectrum(centred, fs)
+    peak = MIN_REPEATS + int(np.argmax(spectrum.amplitudes[MIN_REPEATS:]))
+    floor = np.median(spectrum.amplitudes[: 2 * peak + 16])
+    return Impulsiveness(
+        kurtosis=float(power @ power / power.size / power.mean() ** 2),
+        envelope_peak_hz=float(spectrum.frequencies[peak]),
+        envelope_peak_db=_decibels(spectrum.amplitudes[peak], floor),
+    )
+
+
+def _decibels(amplitude: float | np.floating, reference: float | np.floating) -> float:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        level = 20 * np.log10(np.divide(amplitude, reference))
+    return float(np.clip(np.nan_to_num(level), -MAX_DECIBELS, MAX_DECIBELS))
