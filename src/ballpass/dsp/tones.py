@@ -1,0 +1,233 @@
+"""Exact removal of steady sinusoids."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike, NDArray
+from scipy import fft
+
+from ballpass.validation import FloatArray, as_sample_rate, as_signal
+
+ComplexArray = NDArray[np.complex128]
+
+# Noise passes this multiple of its median power in about one spectral line of 2**28.
+LINE_PROMINENCE = 28.0
+
+# The noise floor is a median over this many lines: a tone fills four, and sidebands a few more.
+FLOOR_LINES = 48
+
+# Weaker lines than this share of the strongest one's power are rounding errors.
+DYNAMIC_RANGE = 1e-13
+
+# Bounds the cost on a rich spectrum. The strongest lines are taken first.
+MAX_TONES = 192
+
+# A line can hide on a stronger one's skirt until that one is removed.
+PASSES = 3
+
+# Lines within this ratio of each other may belong to one resonance. It parts the first four
+# harmonics of a shaft, and joins the higher harmonics that impacts excite.
+CLUSTER_RATIO = 1.3
+
+# E|z|^4 / (E|z|^2)^2 of a cluster's sum z. It is 1 for a tone and stays below 2 for full
+# amplitude modulation or random phases, while impacts give their spacing over their decay time.
+PEAKY = 2.3
+
+# Skewness of the slope of |z|. Impacts rise at once and die slowly, even where they ring on
+# until the next one; a modulated tone swells as it fades, and gives zero.
+SUDDEN = 0.55
+
+# A true tone keeps sounding between impacts; an impact train's line falls silent there.
+QUIET_SHARE = 0.6
+
+# Instants at which a cluster's sum is examined: enough to catch impacts that fill 1% of the time.
+PROBES = 2048
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tones:
+    """A signal split into ``harmonics`` (its offset and steady sinusoids) and ``residual``."""
+
+    harmonics: FloatArray
+    residual: FloatArray
+    frequencies: FloatArray
+    """Hz, rising."""
+    amplitudes: FloatArray
+    """Peak amplitudes in the signal's unit."""
+
+    def __repr__(self) -> str:
+        listed = ", ".join(f"{frequency:.2f}" for frequency in self.frequencies[:6])
+        more = ", ..." if self.frequencies.size > 6 else ""
+        return f"<Tones at {listed}{more} Hz>" if listed else "<Tones: none>"
+
+
+def separate_tones(x: ArrayLike, fs: float, *, spare_impacts: bool = True) -> Tones:
+    """Subtract the offset and the steady sinusoids from ``x``, and leave impacts as they are.
+
+    Lines are found in the spectrum, and their frequencies, amplitudes and phases are fitted by
+    least squares, so nothing else is filtered. Strictly periodic impacts have lines too. Those
+    are kept, being known by adding up to something peaky or sudden that falls silent in between.
+
+    Parameters
+    ----------
+    x : array, shape (n,)
+        The recording, in any unit.
+    fs : float
+        Sample rate in Hz.
+    spare_impacts : bool
+        False takes every line, which suits a signal whose impacts are already removed.
+
+    Examples
+    --------
+    >>> import ballpass as bp
+    >>> test = bp.simulate_paper2()
+    >>> separate_tones(test.signal, test.fs)
+    <Tones at 33.00, 66.00, 99.00 Hz>
+    """
+    samples = as_signal(x, min_length=2 * FLOOR_LINES, allow_constant=True)
+    fs = as_sample_rate(fs)
+    offset = samples.mean(dtype=float)
+    centred = samples - offset
+    scale = np.abs(centred).max() or 1.0
+    centred /= scale
+
+    window = np.sin(np.pi / samples.size * (np.arange(samples.size) + 0.5)) ** 2
+    least_amplitude = np.sqrt(DYNAMIC_RANGE)
+    residual, angles, phasors = centred, np.zeros(0), np.zeros(0, complex)
+    for _ in range(PASSES):
+        found, heights = _lines(residual, window, least_amplitude)
+        if spare_impacts:
+            found = found[_are_tones(found, heights, samples.size)]
+        # Closer than one line of the spectrum, two sinusoids cannot be told apart.
+        gaps = np.abs(found[:, None] - angles).min(axis=1, initial=np.pi)
+        found = found[gaps > 2 * np.pi / samples.size][: MAX_TONES - angles.size]
+        if not found.size:
+            break
+        angles, phasors, residual = _fit(centred, np.append(angles, found))
+
+    order = np.argsort(angles)
+    residual = (residual * scale).astype(samples.dtype, copy=False)
+    frequencies = angles[order] * fs / (2 * np.pi)
+    return Tones(samples - residual, residual, frequencies, np.abs(phasors[order]) * scale)
+
+
+def _lines(
+    samples: FloatArray, window: FloatArray, least_amplitude: float
+) -> tuple[FloatArray, ComplexArray]:
+    """Each line's angular frequency and its phasor at mid-signal, strongest first."""
+    size = fft.next_fast_len(samples.size, real=True)
+    spectrum = fft.rfft(samples * window, size) * (4 / samples.size)
+    power = spectrum.real**2 + spectrum.imag**2
+    blocks = power[: power.size // FLOOR_LINES * FLOOR_LINES].reshape(-1, FLOOR_LINES)
+    medians = np.sort(blocks, axis=1)[:, FLOOR_LINES // 2]
+    # A family of sidebands can fill one block, so each is outvoted by its neighbours.
+    neighbours = sliding_window_view(np.pad(medians, 2, mode="reflect"), 5)
+    floors = np.sort(neighbours, axis=1)[:, 2]
+    floors = np.pad(np.repeat(floors, FLOOR_LINES), (0, power.size - blocks.size), mode="edge")
+
+    peaks = 2 + np.flatnonzero(power[2:-2] > LINE_PROMINENCE * floors[2:-2] + least_amplitude**2)
+    peaks = peaks[(power[peaks] > power[peaks - 1]) & (power[peaks] >= power[peaks + 1])]
+    peaks = peaks[np.argsort(-power[peaks])[:MAX_TONES]]
+    below, top, above = (np.sqrt(power[peaks + step]) for step in (-1, 0, 1))
+    between = 2 * (above - below) / (below + 2 * top + above)  # Exact for a Hann window.
+    to_middle = np.exp(1j * np.pi * peaks * (samples.size - 1) / size)
+    phasors = spectrum[peaks] * to_middle * (1 - between**2) / np.sinc(between)
+    return 2 * np.pi * (peaks + between) / size, phasors
+
+
+def _are_tones(angles: FloatArray, phasors: ComplexArray, size: int) -> NDArray[np.bool_]:
+    """Tell true tones from the lines of periodic impacts."""
+    # The phasors were measured through a window, so they hold best around the middle.
+    times = np.random.default_rng(0).uniform(-size / 3, size / 3, PROBES)
+    turns = np.outer(angles / (2 * np.pi), times)
+    phases = (2 * np.pi * (turns - np.rint(turns))).astype(np.float32)
+    waves = (np.cos(phases) + 1j * np.sin(phases)) * phasors[:, None].astype(np.complex64)
+
+    is_tone = np.zeros(angles.size, bool)
+    pending = [np.argsort(angles)] if angles.size else []
+    while pending:
+        lines = pending.pop()
+        breaks = 1 + np.flatnonzero(angles[lines[1:]] > CLUSTER_RATIO * angles[lines[:-1]])
+        for cluster in np.split(lines, breaks):
+            tones = _tones_of_cluster(waves[cluster], angles[cluster])
+            is_tone[cluster[tones]] = True
+            if tones.any() and not tones.all():
+                pending.append(cluster[~tones])
+    return is_tone
+
+
+def _tones_of_cluster(waves: NDArray[np.complexfloating], angles: FloatArray) -> NDArray[np.bool_]:
+    """Which rows (lines of rising frequency, at random instants) are certainly tones."""
+    sizes = np.abs(waves[:, 0])
+    total = waves.sum(axis=0) / sizes.max()
+    power = np.abs(total) ** 2
+    slope = (1j * ((angles - angles.mean()) @ waves) * total.conj()).real / np.sqrt(power + 1e-12)
+    sudden = sizes.size > 3 and np.mean(slope**3) > SUDDEN * np.mean(slope**2) ** 1.5
+    # A resonance has lines on both flanks, whereas a shaft's harmonics only fall away.
+    peaky = sizes.argmax() > 0 and np.mean(power**2) > PEAKY * power.mean() ** 2
+    if not (sudden or peaky):
+        return sizes >= 0.8 * sizes.max()
+    quiet = power <= np.median(power)
+    heard = (waves.conj() @ (total * quiet)).real * sizes.max() / quiet.sum()
+    # A weak line's share is swamped by chance agreement with the strong ones.
+    return (heard > QUIET_SHARE * sizes**2) & (sizes >= 0.5 * sizes.max())
+
+
+def _fit(samples: FloatArray, angles: FloatArray) -> tuple[FloatArray, ComplexArray, FloatArray]:
+    """Least squares for the phasors and an offset, with Gauss-Newton steps for the frequencies."""
+    size = samples.size
+    times = np.arange(size) - (size - 1) / 2
+    line = 2 * np.pi / size
+    for step in range(8):
+        waves = _Sinusoids(np.append(angles, 0), size)
+        phasors = waves.least_squares(samples)
+        residual = samples - waves.sum(phasors)
+        phasors = phasors[:-1]
+        slopes = waves.project(residual * times)[:-1] * phasors.conj()
+        strength = np.abs(phasors) ** 2
+        shifts = slopes.imag / (strength * size**3 / 24 + np.finfo(float).tiny)
+        shifts = np.clip(shifts, -line / 4, line / 4)
+        gain = strength @ shifts**2 * size**3 / 24
+        if step == 7 or gain < 1e-4 * (residual @ residual):
+            break
+        angles = np.clip(angles + shifts, line, np.pi - line)
+    return angles, phasors, residual
+
+
+class _Sinusoids:
+    """Sinusoids over ``size`` samples, with time zero in the middle.
+
+    ``exp(i w t)`` is a factor per block times a factor within the block, so sums over all samples
+    and tones become matrix products.
+    """
+
+    def __init__(self, angles: FloatArray, size: int) -> None:
+        self.angles, self.size = angles, size
+        self.block = int(np.sqrt(size)) + 1
+        starts = np.arange(0, size, self.block) - (size - 1) / 2
+        self.per_block = np.exp(1j * np.outer(starts, angles))
+        self.within = np.exp(-1j * np.outer(np.arange(self.block), angles)).view(float)
+
+    def project(self, samples: FloatArray) -> ComplexArray:
+        """``sum(samples * exp(-i w t))`` for each frequency."""
+        blocks = np.zeros((len(self.per_block), self.block))
+        blocks.ravel()[: self.size] = samples
+        return ((blocks @ self.within).view(complex) * self.per_block.conj()).sum(axis=0)
+
+    def sum(self, phasors: ComplexArray) -> FloatArray:
+        """``Re(sum(phasor * exp(i w t)))``."""
+        return ((self.per_block * phasors).view(float) @ self.within.T).ravel()[: self.size]
+
+    def least_squares(self, samples: FloatArray) -> ComplexArray:
+        """The phasors that fit best. Around the middle, cosines and sines are independent."""
+        apart = self._cosine_sum(self.angles[:, None] - self.angles)
+        together = self._cosine_sum(self.angles[:, None] + self.angles)
+        ridge = 1e-9 * self.size * np.eye(self.angles.size)
+        sums = 2 * self.project(samples)
+        cosines = np.linalg.solve(apart + together + ridge, sums.real)
+        return cosines + 1j * np.linalg.solve(apart - together + ridge, sums.imag)
+
+    def _cosine_sum(self, angles: FloatArray) -> FloatArray:
+        turns = angles / (2 * np.pi)
+        return self.size * np.sinc(self.size * turns) / np.sinc(turns)
