@@ -1,0 +1,1 @@
+"""The stages that fit a near-periodic train of like impacts. Times are in samples throughout."""
