@@ -16,6 +16,9 @@ Band = tuple[float, float]
 # A modulation shows only if the band holds the carrier and a sideband on each side.
 MIN_BAND_LINES = 3
 
+# SciPy runs this many single-precision FFTs side by side in about the time of one.
+_LANES = 4
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EnvelopeSpectrum:
@@ -60,23 +63,33 @@ def envelope_spectrum(x: ArrayLike, fs: float, *, band: Band | None = None) -> E
     """
     samples = as_signal(x, min_length=16)
     fs = as_sample_rate(fs)
-    low, high = as_band(band, fs)
-    spectrum, size = padded_spectrum(samples)
-    lines = spectrum[math.ceil(low / fs * size) : math.floor(high / fs * size) + 1]
-    if lines.size < MIN_BAND_LINES:
+    low, high = _as_band(band, fs)
+    # Padding keeps awkward lengths fast.
+    size = _LANES * fft.next_fast_len(math.ceil(samples.size / _LANES), real=True)
+    first, stop = math.ceil(low * size / fs), math.floor(high * size / fs) + 1
+    if stop - first < MIN_BAND_LINES:
         raise ArgumentError(
             f"The band {low:g} to {high:g} Hz is too narrow for {samples.size / fs:g} s of signal. "
             "Widen it, or use a longer recording."
         )
+    # With the offset gone and a swing of 1, single precision keeps errors 120 dB down.
+    swing = float(samples.max()) - float(samples.min())
+    scaled = np.zeros(size, np.float32)
+    np.multiply(samples - samples.mean(), 1 / swing, out=scaled[: samples.size])
+    lines = _spectrum_lines(scaled, first, stop)
     # Shifting the band down to 0 Hz keeps its envelope, which then needs far fewer samples.
     count = fft.next_fast_len(2 * (lines.size - 1), real=True)
     envelope = np.abs(fft.ifft(lines, count, norm="forward"))
-    amplitudes = _line_amplitudes(envelope, max(round(count * samples.size / size), 2))
-    amplitudes *= 2 / size
-    return EnvelopeSpectrum(np.arange(amplitudes.size) * (fs / size), amplitudes, (low, high), fs)
+    amplitudes = _line_amplitudes(envelope[: max(round(count * samples.size / size), 4)], count)
+    return EnvelopeSpectrum(
+        np.arange(amplitudes.size, dtype=float) * (fs / size),
+        np.multiply(amplitudes, 2 * swing / size, dtype=samples.dtype),
+        (low, high),
+        fs,
+    )
 
 
-def as_band(band: Band | None, fs: float) -> Band:
+def _as_band(band: Band | None, fs: float) -> Band:
     """Return the edges of a band that lies between 0 Hz and half the sample rate."""
     if band is None:
         return 0.0, fs / 2
@@ -93,16 +106,33 @@ def as_band(band: Band | None, fs: float) -> Band:
     return low, high
 
 
-def padded_spectrum(samples: FloatArray) -> tuple[np.ndarray, int]:
-    """The real FFT of the samples less their mean, zero-padded to a fast length, and that length."""
-    size = fft.next_fast_len(samples.size, real=True)
-    return fft.rfft(samples - samples.mean(), size), size
+def _spectrum_lines(samples: FloatArray, first: int, stop: int) -> np.ndarray:
+    """``rfft(samples)[first:stop]``, put together from the FFTs of interleaved subsequences."""
+    period = samples.size // _LANES
+    halves = fft.rfft(samples.reshape(period, _LANES).T)
+    angles = np.arange(first, stop, dtype=np.float32) * (-2 * np.pi / samples.size)
+    delay = np.empty(angles.size, np.complex64)
+    delay.real, delay.imag = np.cos(angles), np.sin(angles)
+    lines = np.zeros_like(delay)
+    for half in halves[::-1]:
+        # A subsequence's spectrum mirrors and then repeats.
+        whole = [half, half[(period - 1) // 2 : 0 : -1].conj()]
+        lines *= delay
+        lines += np.concatenate(whole * (stop // period + 1))[first:stop]
+    return lines
 
 
-def _line_amplitudes(envelope: FloatArray, recorded: int) -> FloatArray:
-    """The amplitude spectrum of the first ``recorded`` samples; the rest are padding."""
-    window = np.sin(np.linspace(0, np.pi, recorded, endpoint=False, dtype=envelope.dtype)) ** 2
-    weight = window.sum()
-    part = envelope[:recorded]
-    amplitudes = np.abs(fft.rfft((part - part @ window / weight) * window, envelope.size))
-    return amplitudes * (2 / weight)
+def _line_amplitudes(envelope: FloatArray, count: int) -> FloatArray:
+    """The amplitude spectrum of the envelope less its mean, zero-padded to ``count`` samples."""
+    window = np.sin(np.arange(envelope.size, dtype=np.float32) * (np.pi / envelope.size)) ** 2
+    weight = envelope.size / 2
+    mean = (envelope * window).sum() / weight
+    amplitudes = np.abs(fft.rfft((envelope - mean) * window, count)) * (2 / weight)
+
+    # A tone between two lines reads up to 15% low. Its peak's larger neighbour says by how much.
+    middle, neighbour = amplitudes[1:-1], np.maximum(amplitudes[:-2], amplitudes[2:])
+    peaks = np.flatnonzero((middle >= neighbour) & (middle > 0))
+    ratio = neighbour[peaks] / middle[peaks]
+    offset = np.maximum((2 * ratio - 1) / (ratio + 1), 0)
+    middle[peaks] *= (1 - offset**2) / np.sinc(offset)
+    return amplitudes

@@ -3,10 +3,23 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
+from scipy.linalg import lapack
 
+from ballpass.dsp.jit import kernel
 from ballpass.validation import FloatArray, as_count, as_signal
+
+# Real filters have tens to hundreds of taps. The cost grows with the cube of their number.
+MAX_TAPS = 4096
+MAX_ITERATIONS = 10_000
+# Added to the covariance's diagonal, as a share of it, so that a signal with empty bands still has
+# a Cholesky factor. It is 100 dB down, below the noise of any converter.
+RIDGE = 1e-10
+
+# Samples filtered at a time: few enough that every pass over them stays in the L1 cache.
+_BLOCK = 1024
+# Taps applied in one pass. A fixed number lets the compiler unroll them and vectorise the pass.
+_PASS = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -16,26 +29,129 @@ class Deconvolution:
     signal: FloatArray
     """As long as the input. The first ``taps - 1`` samples, where the filter fills, are zero."""
     filter: FloatArray
-    """Taps of unit norm: ``signal[taps - 1:]`` is ``np.convolve(x - x.mean(), filter, "valid")``."""
+    """Taps of unit norm. ``signal[taps - 1:]`` is ``convolve(x - x.mean(), filter, "valid")``."""
     kurtosis: FloatArray
     """The output's kurtosis (3 for Gaussian noise) at the start and after each iteration."""
 
+    def __repr__(self) -> str:
+        return (
+            f"<Deconvolution of {self.signal.size} samples by {self.filter.size} taps: "
+            f"kurtosis {self.kurtosis[0]:.3g} to {self.kurtosis[-1]:.3g}>"
+        )
+
 
 def med(x: ArrayLike, *, taps: int = 30, iterations: int = 30) -> Deconvolution:
-    """Find the FIR filter that maximises the kurtosis of its output."""
-    taps = as_count(taps, "taps", minimum=2)
-    iterations = as_count(iterations, "iterations")
+    """Find the FIR filter that maximises the kurtosis of its output (Wiggins, 1978).
+
+    With ``X`` the Hankel matrix of ``x``, it repeats ``f = (X'X)^-1 X' (X f)^3``, starting from
+    a plain delay. Only outputs that the filter fully overlaps count, or it would learn to sharpen
+    the jump at the start of the recording. One large spike can still capture it.
+
+    Parameters
+    ----------
+    x : array, shape (n,)
+        The recording, in any unit, at least twice as long as the filter.
+    taps : int
+        Length of the filter in samples. Keep it shorter than the gap between impacts.
+    iterations : int
+        Number of updates.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> spikes = 1.0 * (np.arange(4000) % 200 == 100)
+    >>> smeared = np.convolve(spikes + 0.01 * rng.normal(size=4000), 0.9 ** np.arange(99), "same")
+    >>> result = med(smeared)
+    >>> bool(result.kurtosis[-1] > 5 * result.kurtosis[0])
+    True
+    """
+    taps = as_count(taps, "taps", minimum=2, maximum=MAX_TAPS)
+    iterations = as_count(iterations, "iterations", maximum=MAX_ITERATIONS)
     samples = as_signal(x, min_length=2 * taps)
-    rows = np.ascontiguousarray(sliding_window_view(samples - samples.mean(), taps), dtype=float)
-    inverse = np.linalg.pinv(rows.T @ rows, hermitian=True)
-    weights = np.eye(taps)[taps // 2]
-    history = []
+    rows = samples.size - taps + 1
+
+    # Zeros fill the filter up to whole passes, and a unit peak keeps fourth powers in range.
+    spare = -taps % _PASS
+    centred = np.zeros(samples.size + spare)
+    np.subtract(samples, samples.mean(dtype=float), out=centred[: samples.size], dtype=float)
+    peak = max(centred.max(), -centred.min())
+    centred /= peak
+    factor, _ = lapack.dpotrf(_covariance(centred, taps, rows))
+
+    weights = np.zeros(taps + spare)
+    weights[taps // 2] = 1
+    signal = np.zeros(samples.size)
+    kurtosis = np.empty(iterations + 1)
     for step in range(iterations + 1):
-        output = rows @ weights
-        power = output * output
-        history.append(np.mean(power * power) / np.mean(power) ** 2)
-        if step < iterations:
-            weights = inverse @ (rows.T @ (power * output))
-            weights /= np.linalg.norm(weights)
-    signal = np.concatenate([np.zeros(taps - 1), output]).astype(samples.dtype)
-    return Deconvolution(signal, weights[::-1].copy(), np.array(history))
+        kurtosis[step], gradient = _sweep(centred, weights, signal[taps - 1 :])
+        if step < iterations and gradient[:taps].any():
+            update, _ = lapack.dpotrs(factor, gradient[:taps])
+            weights[:taps] = update / np.sqrt(update @ update)
+    signal *= peak
+    return Deconvolution(signal.astype(samples.dtype, copy=False), weights[:taps][::-1], kurtosis)
+
+
+@kernel
+def _covariance(samples: FloatArray, taps: int, rows: int) -> FloatArray:
+    """The upper triangle of ``X'X``. Down a diagonal, the sum loses one term and gains one."""
+    first = np.zeros(samples.size - rows + 1)
+    for start in range(0, rows, _BLOCK):
+        _add_lagged_products(samples[start:], samples[start : min(start + _BLOCK, rows)], first)
+    matrix = np.zeros((taps, taps))
+    for lag in range(taps):
+        total = first[lag]
+        matrix[0, lag] = total
+        for i in range(taps - lag - 1):
+            total += samples[rows + i] * samples[rows + i + lag] - samples[i] * samples[i + lag]
+            matrix[i + 1, i + 1 + lag] = total
+    ridge = RIDGE * max(matrix[0, 0], matrix[-1, -1], 1.0)
+    for i in range(taps):
+        matrix[i, i] += ridge
+    return matrix
+
+
+@kernel
+def _sweep(
+    samples: FloatArray, weights: FloatArray, output: FloatArray
+) -> tuple[float, FloatArray]:
+    """Write ``X f`` to ``output``, and return its kurtosis and ``X' (X f)^3``."""
+    gradient = np.zeros(weights.size)
+    cubes = np.empty(_BLOCK)
+    second = fourth = 0.0
+    for start in range(0, output.size, _BLOCK):
+        block = output[start : start + _BLOCK]
+        _correlate(samples[start:], weights, block)
+        for i in range(block.size):
+            square = block[i] * block[i]
+            cubes[i] = square * block[i]
+            second += square
+            fourth += square * square
+        _add_lagged_products(samples[start:], cubes[: block.size], gradient)
+    return (output.size * fourth / (second * second) if fourth else 0.0), gradient
+
+
+@kernel
+def _correlate(samples: FloatArray, weights: FloatArray, output: FloatArray) -> None:
+    for first in range(0, weights.size, _PASS):
+        source, some = samples[first:], weights[first:]
+        for i in range(output.size):
+            total = output[i] if first else 0.0
+            for k in range(_PASS):
+                total += some[k] * source[i + k]
+            output[i] = total
+
+
+@kernel
+def _add_lagged_products(samples: FloatArray, values: FloatArray, totals: FloatArray) -> None:
+    """Add ``sum(values[i] * samples[i + lag])`` to ``totals[lag]``, five lags to a pass."""
+    for lag in range(0, totals.size, 5):
+        source = samples[lag:]
+        a = b = c = d = e = 0.0
+        for i in range(values.size):
+            a += values[i] * source[i]
+            b += values[i] * source[i + 1]
+            c += values[i] * source[i + 2]
+            d += values[i] * source[i + 3]
+            e += values[i] * source[i + 4]
+        for k, total in enumerate((a, b, c, d, e)):
+            totals[lag + k] += total

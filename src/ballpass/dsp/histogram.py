@@ -1,0 +1,142 @@
+"""One pass over wavelet coefficients that keeps all a noise estimate or a mixture fit needs."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ballpass.dsp.jit import kernel
+from ballpass.errors import ArgumentError
+from ballpass.validation import FloatArray
+
+# The median absolute deviation of Gaussian noise, in standard deviations.
+GAUSSIAN_MAD = 0.6745
+
+# A value's bin is the leading bits of the float32 ``1 + |value| / unit``: its exponent and 7 bits
+# of its fraction. Bins are thus even near zero, and under 1% of the value wide in the tails.
+_FRACTION_BITS = 7
+_SHIFT = 23 - _FRACTION_BITS
+_FIRST_BIN = 127 << _FRACTION_BITS
+# The unit is this share of the RMS, so noise far weaker than the impacts is still resolved.
+_UNIT = 1 / 64
+# For the fit, bins are pooled until they span this share of the spread or of their own value.
+# Responsibilities barely change across such a group, and a few dozen groups are left.
+_GROUP_WIDTH = 1 / 6
+# Enough halvings to narrow the widest range down to a small part of the narrowest bin.
+_BISECTIONS = 36
+_BLOCK = 1024
+
+
+class Histogram(NamedTuple):
+    """A band's coefficients, grouped by magnitude."""
+
+    magnitudes: FloatArray
+    """Each group's RMS value, ascending."""
+    counts: FloatArray
+    spread: float
+    """The median absolute deviation over 0.6745. Zero only if every coefficient is."""
+    rms: float
+    size: int
+
+
+def histogram(coefficients: FloatArray) -> Histogram:
+    """Summarise a contiguous array of coefficients."""
+    rms, size = _rms(coefficients), coefficients.size
+    if not math.isfinite(rms):
+        raise ArgumentError("The values are too large to square. Check their unit and rescale.")
+    if rms == 0:
+        return Histogram(np.zeros(1), np.full(1, float(size)), 0.0, 0.0, size)
+    unit = _UNIT * rms
+    counts = _count(coefficients, 1 / unit)
+    spread = _median_deviation(counts) / GAUSSIAN_MAD
+    magnitudes, pooled = _pool(counts, spread)
+    return Histogram(unit * magnitudes, pooled, unit * spread, rms, size)
+
+
+@kernel
+def _rms(values: FloatArray) -> float:
+    power = 0.0
+    for i in range(values.size):
+        power += np.float64(values[i]) * np.float64(values[i])
+    return math.sqrt(power / values.size)
+
+
+@kernel
+def _bin(magnitude: float) -> int:
+    return (np.float32(1 + magnitude).view(np.int32) >> _SHIFT) - _FIRST_BIN
+
+
+@kernel
+def _edge(index: int) -> float:
+    """The least magnitude in a bin."""
+    return np.int32((index + _FIRST_BIN) << _SHIFT).view(np.float32) - 1.0
+
+
+@kernel
+def _count(values: FloatArray, scale: float) -> np.ndarray:
+    """Counts, from the most negative bin to the most positive, with zero at the middle."""
+    # No value exceeds the RMS times the root of their number.
+    middle = _bin(math.sqrt(values.size) / _UNIT) + 2
+    counts = np.zeros(2 * middle, np.int64)
+    places = np.empty(_BLOCK, np.uint32)
+    for start in range(0, values.size, _BLOCK):
+        block = values[start : start + _BLOCK]
+        for i in range(block.size):
+            index = min(_bin(abs(block[i]) * scale), middle - 1)
+            places[i] = middle - 1 - index if block[i] < 0 else middle + index
+        for i in range(block.size):
+            counts[places[i]] += 1
+    return counts
+
+
+@kernel
+def _median_deviation(counts: np.ndarray) -> float:
+    """Equation 12, with the values of a bin taken as spread evenly across it."""
+    below = np.empty(counts.size + 1, np.int64)
+    below[0] = total = 0
+    for i in range(counts.size):
+        total += counts[i]
+        below[i + 1] = total
+    limit = _edge(counts.size // 2)
+    low, high = -limit, limit
+    for _ in range(_BISECTIONS):
+        median = 0.5 * (low + high)
+        low, high = (median, high) if _rank(below, median) < total / 2 else (low, median)
+    low, high = 0.0, 2 * limit
+    for _ in range(_BISECTIONS):
+        deviation = 0.5 * (low + high)
+        within = _rank(below, median + deviation) - _rank(below, median - deviation)
+        low, high = (deviation, high) if within < total / 2 else (low, deviation)
+    return high
+
+
+@kernel
+def _rank(below: np.ndarray, value: float) -> float:
+    """How many values are less than ``value``, given how many lie below each bin."""
+    middle = below.size // 2
+    index = min(_bin(abs(value)), middle - 1)
+    share = min((abs(value) - _edge(index)) / (_edge(index + 1) - _edge(index)), 1.0)
+    side = -1 if value < 0 else 1
+    inner, outer = below[middle + side * index], below[middle + side * (index + 1)]
+    return inner + share * (outer - inner)
+
+
+@kernel
+def _pool(counts: np.ndarray, spread: float) -> tuple[FloatArray, FloatArray]:
+    middle = counts.size // 2
+    magnitudes, pooled = np.empty(middle), np.empty(middle)
+    groups = start = 0
+    while start < middle:
+        low = _edge(start)
+        stop = min(_bin(low + _GROUP_WIDTH * max(low, spread)) + 1, middle)
+        count = power = 0.0
+        for index in range(start, stop):
+            both = counts[middle + index] + counts[middle - 1 - index]
+            centre = 0.5 * (_edge(index) + _edge(index + 1))
+            count += both
+            power += both * centre * centre
+        if count:
+            magnitudes[groups], pooled[groups] = math.sqrt(power / count), count
+            groups += 1
+        start = stop
+    return magnitudes[:groups], pooled[:groups]

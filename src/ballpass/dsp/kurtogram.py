@@ -1,0 +1,158 @@
+"""The fast kurtogram: which frequency band is the most impulsive."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
+from scipy import fft
+
+from ballpass.dsp.envelope import Band
+from ballpass.validation import FloatArray, as_count, as_sample_rate, as_signal
+
+# 4,096 bands are far narrower than any resonance.
+MAX_LEVELS = 12
+# A kurtosis from fewer independent samples is mostly chance, so a short signal gets fewer levels.
+MIN_BAND_SAMPLES = 64
+# A filter fades out over this share of its width on either side. Sharp edges would ring for long,
+# and smear the impacts.
+SKIRT = 0.25
+# Envelope samples left out at either end, where the FFT wraps the signal around with a jump.
+SETTLING = 16
+# Bands this far below the mean power (120 dB) hold only rounding errors, and count as Gaussian.
+EMPTY_BAND = 1e-12
+
+# Longer signals are taken in overlapping pieces of about this size, which stay in the cache.
+_PIECE = 1 << 17
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Kurtogram:
+    """The spectral kurtosis of every band in a tree of halves and thirds."""
+
+    band: Band
+    """The band with the highest kurtosis, Hz."""
+    fs: float
+    levels: FloatArray
+    """The row axis: 0, 1, 1.6, 2, 2.6, ... Level ``k`` has ``2^k`` bands."""
+    frequencies: FloatArray
+    """The column axis: the centres, in Hz, of equal cells from 0 to ``fs / 2``."""
+    kurtosis: FloatArray
+    """Shape (levels, frequencies). Each band fills all its cells. Gaussian noise gives 0."""
+
+    def __repr__(self) -> str:
+        return (
+            f"<Kurtogram to level {self.levels[-1]:g}: kurtosis {self.kurtosis.max():.3g} "
+            f"in {self.band[0]:g} to {self.band[1]:g} Hz>"
+        )
+
+
+def kurtogram(x: ArrayLike, fs: float, *, levels: int = 7) -> Kurtogram:
+    """Find the band whose complex envelope ``z`` has the highest ``<|z|^4> / <|z|^2>^2 - 2``.
+
+    The bands are those of Antoni's "Fast computation of the kurtogram for the detection of
+    transient faults" (2007). They are cut from an FFT rather than by a tree of FIR filters.
+
+    Parameters
+    ----------
+    x : array, shape (n,)
+        The recording, in any unit, of at least 256 samples.
+    fs : float
+        Sample rate in Hz.
+    levels : int
+        The deepest level, whose bands are ``fs / 2^(levels + 1)`` wide. Level ``k`` needs
+        ``2^(k + 7)`` samples; a shorter signal stops at the deepest level it can fill.
+
+    Examples
+    --------
+    >>> import ballpass as bp
+    >>> test = bp.simulate("outer", resonances=[(5000, 0.05)], snr_db=0)
+    >>> low, high = kurtogram(test.signal, test.fs).band
+    >>> low < 5000 < high
+    True
+    """
+    samples = as_signal(x, min_length=4 * MIN_BAND_SAMPLES)
+    fs = as_sample_rate(fs)
+    depth = as_count(levels, "levels", maximum=MAX_LEVELS)
+    depth = min(depth, int(math.log2(samples.size / (2 * MIN_BAND_SAMPLES))))
+    counts = sorted([2**k for k in range(depth + 1)] + [3 * 2**k for k in range(depth - 1)])
+    rows = _kurtosis_rows(samples, counts)
+
+    best = max(rows, key=np.max)
+    index = int(best.argmax())
+    cells = 3 * counts[-1]
+    return Kurtogram(
+        band=(fs / 2 * (index / best.size), fs / 2 * ((index + 1) / best.size)),
+        fs=fs,
+        levels=np.log2(counts),
+        frequencies=(np.arange(cells) + 0.5) * (fs / 2 / cells),
+        kurtosis=np.array([np.repeat(row, cells // row.size) for row in rows]),
+    )
+
+
+def band_gain(distance: FloatArray) -> FloatArray:
+    """A band filter's gain at a distance from the band's centre, given in band widths."""
+    return np.sin(np.pi / 2 * np.clip((0.5 + SKIRT - np.abs(distance)) / (2 * SKIRT), 0, 1)) ** 2
+
+
+def _kurtosis_rows(samples: FloatArray, counts: list[int]) -> list[FloatArray]:
+    """For each count, the kurtosis of that many equal bands."""
+    overlap = 2 * SETTLING * counts[-1]
+    pieces = math.ceil(samples.size / max(_PIECE, 32 * overlap))
+    cuts = [samples.size * piece // pieces for piece in range(pieces + 1)]
+    longest = math.ceil(samples.size / pieces) + 2 * overlap * (pieces > 1)
+    # A length at which every band is a whole number of lines.
+    unit = 6 * counts[-1]
+    size = unit * fft.next_fast_len(math.ceil(longest / unit), real=True)
+    banks = [_FilterBank(size // 2 // count, count) for count in counts]
+
+    # A unit peak keeps fourth powers within single precision.
+    swing = float(samples.max()) - float(samples.min())
+    lines = np.zeros(3 * size // 2, np.complex64)
+    for start, stop in pairwise(cuts):
+        first = max(start - overlap, 0)
+        piece = samples[first : stop + overlap]
+        lines[size // 2 : size] = fft.rfft((piece - piece.mean()) / swing, size, norm="forward")[
+            :-1
+        ]
+        for bank in banks:
+            bank.add(lines, (start - first) / size, (stop - first) / size, piece.size / size)
+    return [bank.kurtosis(EMPTY_BAND * banks[0].power()[0]) for bank in banks]
+
+
+class _FilterBank:
+    """Running moments of the envelopes of ``count`` adjacent bands, each ``width`` lines wide."""
+
+    def __init__(self, width: int, count: int) -> None:
+        self._width, self._count = width, count
+        self._length = fft.next_fast_len(math.ceil((1 + 2 * SKIRT) * width), real=True)
+        self._margin = (self._length - width) // 2
+        positions = np.arange(self._length, dtype=np.float32) - (self._margin + width / 2)
+        self._gain = band_gain(positions / width)
+        self._samples, self._second, self._fourth = 0, np.zeros(count), np.zeros(count)
+
+    def add(self, lines: np.ndarray, start: float, stop: float, end: float) -> None:
+        """Count one piece from ``start`` to ``stop``, given as shares of its padded length.
+
+        The piece's samples last until ``end``. Its spectrum is the middle third of ``lines``.
+        """
+        windows = sliding_window_view(lines[lines.size // 3 - self._margin :], self._length)
+        bands = windows[:: self._width][: self._count] * self._gain
+        envelopes = fft.ifft(bands, norm="forward", overwrite_x=True)
+        first = max(round(start * self._length), SETTLING)
+        last = min(round(stop * self._length), round(end * self._length) - SETTLING)
+        power = np.abs(envelopes[:, first:last]) ** 2
+        self._samples += last - first
+        self._second += power.sum(axis=1)
+        self._fourth += np.einsum("ij,ij->i", power, power)
+
+    def power(self) -> FloatArray:
+        return self._second / self._samples
+
+    def kurtosis(self, least_power: float) -> FloatArray:
+        power = self.power()
+        ratio = np.full(self._count, 2.0)
+        np.divide(self._fourth / self._samples, power**2, out=ratio, where=power > least_power)
+        return ratio - 2

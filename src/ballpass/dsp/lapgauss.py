@@ -1,0 +1,116 @@
+"""Wavelet denoising with a mixture of two Laplace priors (paper 1)."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any, Literal, get_args
+
+import pywt
+from numpy.typing import ArrayLike
+
+from ballpass.dsp.histogram import histogram
+from ballpass.dsp.mixture import Mixture, shrink_in_place
+from ballpass.dsp.noise_level import fit_coloured, fit_white
+from ballpass.dsp.wavelet_transform import WaveletTransform, as_wavelet
+from ballpass.errors import ArgumentError
+from ballpass.validation import FloatArray, as_count, as_signal, check_choice
+
+NoiseModel = Literal["auto", "white"]
+
+PAPER: Mapping[str, Any] = MappingProxyType(
+    {"wavelet": "db5", "level": 3, "noise": "white", "shrink_approximation": False}
+)
+"""The paper's own setting: ``denoise(x, **PAPER)``."""
+
+# Seven levels reach down to 1/256 of the sample rate, below any resonance that impacts ring.
+DEFAULT_LEVELS = 7
+# The default stops sooner where a band would have too few coefficients to fit three parameters.
+MIN_BAND_SIZE = 64
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Denoising:
+    """The transients of a signal, and the model that found them."""
+
+    signal: FloatArray
+    """The estimate, with the input's length, unit and offset."""
+    noise_level: float
+    """The noise's standard deviation in the finest details (equation 11)."""
+    bands: Mapping[str, Mixture]
+    """The fit of each band that was shrunk: ``"d1"`` (finest), ``"d2"``, ..., ``"a<level>"``."""
+    wavelet: str
+    level: int
+
+    def __repr__(self) -> str:
+        return (
+            f"<Denoising of {self.signal.size} samples: {self.wavelet}, {self.level} levels, "
+            f"noise level {self.noise_level:.3g}>"
+        )
+
+
+def denoise(
+    x: ArrayLike,
+    *,
+    wavelet: str | pywt.Wavelet = "db5",
+    level: int | None = None,
+    noise: NoiseModel = "auto",
+    shrink_approximation: bool = True,
+) -> Denoising:
+    """Keep the transients of ``x`` and remove its steady noise.
+
+    Each band of an orthogonal wavelet transform is modelled as a mixture of two Laplace priors
+    in Gaussian noise, fitted by EM, and shrunk by the two priors' soft thresholds weighted by
+    responsibility. From "A Fast Signal Estimation Method Based on Probability Density Functions
+    for Fault Feature Extraction of Rolling Bearings"; ``PAPER`` holds its setting.
+
+    Parameters
+    ----------
+    x : array, shape (n,)
+        The recording, in any unit. float32 stays float32; the rest becomes float64.
+    wavelet : str or pywt.Wavelet
+        Any orthogonal wavelet of PyWavelets.
+    level : int, optional
+        Depth of the transform. By default seven, or fewer for a short signal.
+    noise : "auto" or "white"
+        ``"white"`` takes every band's noise level from the finest details, and keeps whatever
+        rises above it. ``"auto"`` gives a band its own level where that fits clearly better, so
+        that coloured noise, rumble and steady tones go too.
+    shrink_approximation : bool
+        Whether to shrink the lowest band as well as the details.
+
+    Examples
+    --------
+    >>> import ballpass as bp
+    >>> denoise(bp.simulate_paper1().signal)
+    <Denoising of 51200 samples: db5, 7 levels, noise level 2.01>
+    """
+    samples = as_signal(x)
+    basis = as_wavelet(wavelet)
+    check_choice(noise, get_args(NoiseModel), "noise")
+    if shrink_approximation not in (True, False):
+        raise ArgumentError(
+            f"shrink_approximation must be True or False, not {shrink_approximation!r}."
+        )
+    level = _as_level(level, samples.size)
+
+    transform = WaveletTransform(samples, basis, level)
+    # The priors are centred on zero, so a sensor's offset is set aside.
+    approximation = transform.bands[-1]
+    offset = approximation.mean()
+    approximation -= offset
+    bands = transform.bands if shrink_approximation else transform.bands[:-1]
+    histograms = [histogram(band) for band in bands]
+    mixtures = fit_white(histograms) if noise == "white" else fit_coloured(histograms)
+    for band, mixture in zip(bands, mixtures, strict=True):
+        shrink_in_place(band, mixture)
+    approximation += offset
+    names = [*(f"d{depth + 1}" for depth in range(level)), f"a{level}"]
+    fits = dict(zip(names, mixtures, strict=False))
+    return Denoising(transform.invert(), histograms[0].spread, fits, basis.name, level)
+
+
+def _as_level(level: int | None, size: int) -> int:
+    if level is None:
+        return max(1, min(DEFAULT_LEVELS, int(math.log2(size / MIN_BAND_SIZE))))
+    return as_count(level, f"level, for {size} samples,", maximum=int(math.log2(size)))

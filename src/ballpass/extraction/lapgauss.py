@@ -1,0 +1,39 @@
+"""Impacts by wavelet denoising with a mixture of two Laplace priors (paper 1)."""
+
+from ballpass.dsp.lapgauss import NoiseModel, denoise
+from ballpass.extraction.result import Extraction
+from ballpass.validation import FloatArray
+
+# With every coefficient shrunk to zero, the output is rounding error, far below this share of the
+# noise level.
+NOTHING_LEFT = 1e-6
+
+
+def extract(
+    x: FloatArray,
+    fs: float,
+    *,
+    wavelet: str = "db5",
+    level: int | None = None,
+    noise: NoiseModel = "auto",
+    shrink_approximation: bool = True,
+) -> Extraction:
+    """Run ``denoise``, whose options these are. The offset goes to the residual."""
+    result = denoise(
+        x - x.mean(),
+        wavelet=wavelet,
+        level=level,
+        noise=noise,
+        shrink_approximation=shrink_approximation,
+    )
+    settings = {
+        "wavelet": result.wavelet,
+        "level": result.level,
+        "noise": noise,
+        "shrink_approximation": shrink_approximation,
+        "noise_level": result.noise_level,
+    }
+    signal, note = result.signal, ""
+    if signal.std() < NOTHING_LEFT * result.noise_level:
+        signal[:], note = 0, "no impacts stand out from the noise"
+    return Extraction("lapgauss", fs, signal, x - signal, settings=settings, note=note)
