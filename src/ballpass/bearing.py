@@ -122,6 +122,11 @@ class Bearing:
         """Designation and maker, or nothing for a bearing given by numbers."""
         return f"{self.designation} {self.maker}".strip()
 
+    @property
+    def description(self) -> str:
+        """Which entry this is and where its numbers come from."""
+        return f"{self.name} ({self.source})" if self.name else self.source
+
     def impact_order(self, element: Element) -> float:
         """Impacts per shaft revolution when ``element`` is damaged."""
         orders = {"outer": self.bpfo, "inner": self.bpfi, "ball": 2 * self.bsf, "cage": self.ftf}

@@ -10,6 +10,12 @@ from rich.console import Console
 from rich.text import Text
 
 WIDTH = 80
+STATUS_STYLES = {
+    "fault": "bold red",
+    "suspect": "bold yellow",
+    "healthy": "bold green",
+    "unusable": "bold magenta",
+}
 
 
 def printable(text: str) -> str:
@@ -42,7 +48,11 @@ def show_table(header: Sequence[str] | None, rows: Iterable[Sequence[str]]) -> N
         table.add_column(Text(name), overflow="fold")
     for row in cells:
         table.add_row(*row)
-    Console(width=WIDTH).print(table)
+    console = Console(width=WIDTH)
+    with console.capture() as printed:
+        console.print(table)
+    for line in printed.get().splitlines():
+        print(line.rstrip())
 
 
 def show_json(data: object) -> None:

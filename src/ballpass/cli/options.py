@@ -58,6 +58,14 @@ def numbers(text: str, option: str, form: str, counts: tuple[int, ...] = ()) -> 
     return values
 
 
+def check_output(output: Path | None, *inputs: Path) -> None:
+    """Refuse to write a result over a file that it comes from."""
+    if output is not None and output.exists():
+        for path in inputs:
+            if path.exists() and output.samefile(path):
+                raise ArgumentError(f"{output} is an input. Choose another name for the output.")
+
+
 def chosen_bearing(
     designation: str | None, orders: str | None, geometry: str | None, catalogue: Path | None
 ) -> "Bearing | None":

@@ -1,0 +1,93 @@
+"""``ballpass diagnose``."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+from ballpass.cli import options
+from ballpass.cli.console import progress, say, show, show_json
+from ballpass.cli.loading import load_channels
+from ballpass.cli.verdict_text import show_diagnosis
+from ballpass.errors import ArgumentError
+
+
+def diagnose(
+    file: options.File,
+    fs: options.Fs = None,
+    rpm: options.Rpm = None,
+    tacho: Annotated[
+        str | None, Option(metavar="CHANNEL", help="Channel of tacho pulses, or of speed in rpm.")
+    ] = None,
+    pulses: Annotated[
+        float, Option("--pulses-per-rev", "--ppr", help="Tacho pulses per revolution.")
+    ] = 1,
+    channel: options.ChannelKey = None,
+    designation: options.Designation = None,
+    orders: options.Orders = None,
+    geometry: options.Geometry = None,
+    catalogue: options.Catalogue = None,
+    known: Annotated[
+        str | None, Option(metavar="HZ,HZ", help="Other sources of impacts, to rule out.")
+    ] = None,
+    unit: options.Unit = None,
+    sensitivity: options.Sensitivity = None,
+    machine_group: Annotated[
+        int | None, Option(metavar="1|2", help="ISO 20816-3 group: 1 is above 300 kW.")
+    ] = None,
+    support: Annotated[
+        str | None, Option(metavar="rigid|flexible", help="ISO 20816-3 support class.")
+    ] = None,
+    method: Annotated[
+        str, Option(metavar="NAME", help="auto, or an extraction method such as lapgauss.")
+    ] = "auto",
+    as_json: options.Json = False,
+    report: options.Report = None,
+) -> None:
+    """Tell whether a bearing is damaged, where, and on what evidence."""
+    import ballpass as bp
+    from ballpass.diagnosis.tacho import channel_speed
+
+    if rpm is not None and tacho is not None:
+        raise ArgumentError("Give either --rpm or --tacho, not both.")
+    options.check_output(report, file)
+    settings: dict[str, Any] = {
+        "bearing": options.chosen_bearing(designation, orders, geometry, catalogue),
+        "known_frequencies": options.numbers(known, "--known", "HZ,HZ") if known else (),
+        "machine_group": machine_group,
+        "support": support and support.lower(),
+        "method": method.lower(),
+        "rpm": rpm,
+    }
+    recording, channels = load_channels(
+        file, fs=fs, channel=channel, unit=unit, sensitivity=sensitivity
+    )
+    if tacho is not None:
+        speed_channel = recording.channel(tacho)
+        channels = [each for each in channels if each is not speed_channel]
+        if not channels:
+            raise ArgumentError(f"{file}: the tacho cannot also be the channel to diagnose.")
+
+    results = []
+    for each in channels:
+        with progress(f"Diagnosing {each.name}") as update:
+            try:
+                if tacho is not None:
+                    settings["rpm"] = channel_speed(speed_channel, each, pulses)
+                result = bp.diagnose(
+                    each.samples, each.fs, unit=each.unit, progress=update, **settings
+                )
+                results.append((each, result))
+            except ArgumentError as error:
+                raise ArgumentError(f"{file}, channel {each.name}: {error}") from error
+
+    if as_json:
+        entries = [{"name": each.name, **result.to_dict()} for each, result in results]
+        show_json({"file": str(file), "channels": entries})
+    else:
+        for number, (each, result) in enumerate(results):
+            if number:
+                show()
+            show_diagnosis(result, each, file.name)
+    if report is not None:
+        bp.write_diagnosis_report(results, report, title=file.name, notes=recording.notes)
+        say(f"Wrote {report}")

@@ -1,0 +1,82 @@
+"""A diagnosis as terminal text: the verdict, then the evidence, then the inputs."""
+
+from typing import TYPE_CHECKING
+
+from ballpass.cli.console import STATUS_STYLES, show, show_table
+
+if TYPE_CHECKING:
+    from ballpass.diagnosis.result import Diagnosis, Finding
+    from ballpass.recording import Channel
+
+
+def show_diagnosis(result: "Diagnosis", channel: "Channel", source: str) -> None:
+    """``source`` names the file or simulation that the channel came from."""
+    show(f"{result.status.upper()}  {channel.name}: {result.summary}", STATUS_STYLES[result.status])
+    sure = f"Confidence: {result.confidence}. " if result.confidence else ""
+    show(f"{sure}Next: {result.advice}")
+    for flag in result.flags[result.status == "unusable" :]:
+        show(f"Warning: {flag.message}", "yellow")
+    if result.status != "unusable":
+        _show_frequencies(result)
+        for finding in result.faults or (result.unexplained + result.suspects)[:1]:
+            _show_evidence(finding, result.duration)
+    show()
+    show_table(None, _inputs(result, channel, source))
+
+
+def _show_frequencies(result: "Diagnosis") -> None:
+    from ballpass.diagnosis.result import LINE_NAMES
+
+    def found(finding: "Finding") -> list[str]:
+        order = "-" if finding.order is None else f"{finding.order:.3f}"
+        return [f"{finding.frequency:.2f}", order, f"{finding.strength:.0%}"]
+
+    rows = []
+    named = {f.element: (f, "suspect") for f in result.suspects}
+    named |= {f.element: (f, "fault") for f in result.faults}
+    for element, expected in result.expected.items():
+        label = f"{element} ({LINE_NAMES[element]})"
+        if element in named:
+            finding, meaning = named[element]
+            expected = finding.expected_frequency or expected
+            rows.append([label, f"{expected:.2f}", *found(finding), meaning])
+        else:
+            rows.append([label, f"{expected:.2f}", "-", "-", "-", ""])
+    rows += [["other", "-", *found(f), "unexplained"] for f in result.unexplained]
+    rows += [["other", "-", *found(f), f.other_source or ""] for f in result.explained]
+    if rows:
+        show()
+        show_table(["Family", "Expected Hz", "Found Hz", "Orders", "Strength", "Meaning"], rows)
+
+
+def _show_evidence(finding: "Finding", duration: float) -> None:
+    low, high = finding.band
+    harmonics = ", ".join(f"{line.harmonic}x" for line in finding.harmonics)
+    text = f"At {finding.frequency:.2f} Hz: harmonics {harmonics}"
+    if finding.sideband_spacing:
+        text += f"; {len(finding.sidebands)} sidebands {finding.sideband_spacing:.2f} Hz apart"
+    text += f"; band {low:.0f}-{high:.0f} Hz"
+    start, end = finding.interval
+    if end - start < duration:
+        text += f"; from {start:.0f} to {end:.0f} s"
+    ruled_out = ", ".join(other.source for other in finding.alternatives if other.ruled_out)
+    show()
+    show(f"{text}. Ruled out: {ruled_out}." if ruled_out else f"{text}.")
+
+
+def _inputs(result: "Diagnosis", channel: "Channel", source: str) -> list[list[str]]:
+    rate = f"{result.fs:g} Hz" + (f" ({channel.fs_source})" if channel.fs_source else "")
+    rows = [["Read", f"{source}, channel {channel.name}, {rate}, {result.duration:.2f} s"]]
+    speed, bearing, levels = result.speed, result.bearing, result.levels
+    rows.append(["Speed", speed.description if speed else "not given (--rpm)"])
+    rows.append(["Bearing", bearing.description if bearing else "not given (--bearing)"])
+    unit = f" {result.unit}" if result.unit else ""
+    text = f"RMS {levels.rms:.3g}{unit}, peak {levels.peak:.3g}{unit}"
+    if levels.kurtosis is not None:
+        text += f", crest factor {levels.crest_factor:.1f}, kurtosis {levels.kurtosis:.1f}"
+    rows.append(["Levels", text])
+    if result.severity:
+        rows.append(["Velocity", result.severity.description])
+    if result.method != "auto":
+        rows.append(["Method", result.method])
+    return rows

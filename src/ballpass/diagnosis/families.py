@@ -1,0 +1,163 @@
+"""Grouping envelope lines into harmonic families, so that each line is claimed once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ballpass.dsp.lines import Lines
+from ballpass.validation import FloatArray
+
+HARMONICS = 5
+# The load zone is at least a quarter of a turn wide, so its sidebands have faded by the fourth.
+_SIDEBANDS = 4
+_STARTING_LINES = 40
+# Standard deviations that the harmonics, without the clearest, must add up to. Noise has lines of
+# 4 sigma somewhere in most scans, but hardly ever two in harmonic relation in one band.
+_LEAST_SIGNIFICANCE = 3.6
+_LEAST_PEAK_SIGNIFICANCE = 4.5
+# A sideband can come close to its carrier, and a little above it in one band.
+_SIDEBAND_LIMIT = 1.25
+
+
+@dataclass(frozen=True, eq=False)
+class Combs:
+    """Candidate fundamentals in Hz, and the line at each of their harmonics (-1 for none)."""
+
+    frequencies: FloatArray
+    members: NDArray[np.intp]
+
+    def pick(self, values: FloatArray) -> FloatArray:
+        """Arrange per-band values of the lines as (harmonic, comb, band)."""
+        return np.concatenate([values.T, np.zeros((1, len(values)), values.dtype)])[self.members.T]
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """One fundamental with its harmonics and sidebands, in the band where it is deepest."""
+
+    frequency: float
+    band: int
+    harmonics: dict[int, int]
+    """Harmonic number to line index."""
+    spacing: float | None
+    """Hz between its sidebands, if it has any."""
+    sidebands: dict[tuple[int, int], int]
+    """(Harmonic number, sideband number) to line index."""
+    strengths: FloatArray
+    """Its ``strength`` in every band."""
+    own: NDArray[np.bool_]
+    """Which lines it accounts for."""
+
+
+def strength(depths: FloatArray) -> FloatArray:
+    """Root sum of squares along the first axis, without the largest.
+
+    Smooth modulation, as from a ball passing the load zone, has one line. Only impacts have more.
+    """
+    squares = depths**2
+    return np.sqrt(np.maximum(squares.sum(axis=0) - squares.max(axis=0), 0))
+
+
+def fit_combs(lines: Lines, depths: FloatArray, wanted: NDArray[np.bool_]) -> Combs:
+    """Follow the harmonics of the deepest lines and the ``wanted`` ones, and of half of each."""
+    deepest = depths.max(axis=0)
+    starts = wanted.copy()
+    starts[np.argsort(-deepest)[:_STARTING_LINES]] = True
+    starts &= deepest > 0
+    frequencies = np.concatenate([lines.frequencies[starts], lines.frequencies[starts] / 2])
+    errors = np.concatenate([lines.tolerances[starts], lines.tolerances[starts] / 2]) / 2
+    members = np.empty((frequencies.size, HARMONICS), np.intp)
+    for number in range(1, HARMONICS + 1):
+        line = lines.nearest(number * frequencies)
+        miss = lines.frequencies[line] / number - frequencies
+        line_errors = lines.tolerances[line] / (2 * number)
+        hit = (np.abs(miss) < 2.5 * np.hypot(errors, line_errors)) & (deepest[line] > 0)
+        members[:, number - 1] = np.where(hit, line, -1)
+        gain = hit * errors**2 / (errors**2 + line_errors**2)
+        frequencies = frequencies + gain * miss
+        errors = errors * np.sqrt(1 - gain)
+    return Combs(frequencies, members)
+
+
+def group_families(
+    lines: Lines, depths: FloatArray, combs: Combs, priors: FloatArray, spacings: Sequence[float]
+) -> Iterator[Family]:
+    """Yield families, the deepest first. Each takes its lines away from those that follow.
+
+    ``priors`` weighs each comb. ``spacings`` are the sideband spacings to try; with none, any
+    line below a family is tried.
+    """
+    free = depths.copy()
+    while True:
+        held = combs.pick(free)
+        sigmas = combs.pick(lines.significance) * (held > 0)
+        real = (strength(sigmas) >= _LEAST_SIGNIFICANCE) & (
+            sigmas.max(axis=0) >= _LEAST_PEAK_SIGNIFICANCE
+        )
+        real &= held[::2].any(axis=0)  # Even harmonics alone belong to twice the frequency.
+        scores = real * priors[:, None] * (held.sum(axis=0) - held.max(axis=0) / 2)
+        if not scores.any():
+            return
+        comb, band = np.unravel_index(scores.argmax(), scores.shape)
+        frequency = float(combs.frequencies[comb])
+        harmonics = {
+            number: int(line)
+            for number, line in enumerate(combs.members[comb], 1)
+            if held[number - 1, comb, band] > 0
+        }
+        carriers = held[:, comb].max(axis=0)
+        own = on_multiples(lines, frequency)
+        own[list(harmonics.values())] = True
+        free[:, own] = 0
+        spacing, sidebands = None, {}
+        for trial, found in _sidebands(lines, depths[band], frequency, spacings, carriers[band]):
+            if spacing is None:
+                spacing, sidebands = trial, found
+            lattice = _on_lattice(lines, frequency, trial)
+            free[(free <= _SIDEBAND_LIMIT * carriers[:, None]) & lattice] = 0
+            own |= lattice & (depths[band] <= _SIDEBAND_LIMIT * carriers[band])
+        yield Family(
+            frequency, int(band), harmonics, spacing, sidebands, strength(held[:, comb]), own
+        )
+
+
+def on_multiples(lines: Lines, frequency: float) -> NDArray[np.bool_]:
+    """Which lines lie at a whole multiple of ``frequency``."""
+    multiples = np.maximum(np.rint(lines.frequencies / frequency), 1) * frequency
+    return np.abs(lines.frequencies - multiples) < lines.tolerances
+
+
+def _sidebands(
+    lines: Lines, depths: FloatArray, frequency: float, spacings: Sequence[float], carrier: float
+) -> list[tuple[float, dict[tuple[int, int], int]]]:
+    """The spacings at which the first two harmonics have sidebands, the deepest first."""
+    trials = np.array(spacings)
+    if not spacings:
+        low = np.flatnonzero((lines.frequencies < frequency / 2.2) & (depths > 0))
+        trials = lines.frequencies[low[np.argsort(-depths[low])[:3]]]
+    trials = trials[trials < frequency / 1.5]
+    places = [(number, side) for number in (1, 2) for side in (-2, -1, 1, 2)]
+    numbers, sides = np.array(places).T
+    expected = numbers * frequency + sides * trials[:, None]
+    line = lines.nearest(expected)
+    found = depths[line] * (
+        np.abs(lines.frequencies[line] - expected) < 1.5 * lines.tolerances[line]
+    )
+    shows = found > carrier / 10
+    return [
+        (
+            float(trials[trial]),
+            {p: int(i) for p, i, s in zip(places, line[trial], shows[trial], strict=True) if s},
+        )
+        for trial in np.argsort(-found.sum(axis=1))
+        if shows[trial].sum() >= 2
+    ][: len(spacings) or 1]
+
+
+def _on_lattice(lines: Lines, frequency: float, spacing: float) -> NDArray[np.bool_]:
+    """Which lines are sidebands of a harmonic of ``frequency``, or the modulation itself."""
+    shifted = lines.frequencies - spacing * np.arange(-_SIDEBANDS, _SIDEBANDS + 1)[:, None]
+    miss = np.abs(shifted - frequency * np.rint(shifted / frequency))
+    return (miss < 1.5 * lines.tolerances).any(axis=0)

@@ -1,0 +1,32 @@
+"""The shaft speed from another channel of the same recording."""
+
+import numpy as np
+
+from ballpass.dsp.angle import speed_from_tacho
+from ballpass.errors import ArgumentError
+from ballpass.recording import Channel
+from ballpass.validation import FloatArray, as_sample_rate
+
+_RPM_UNITS = ("rpm", "1/min", "r/min", "rev/min", "u/min")
+
+
+def channel_speed(
+    tacho: Channel, vibration: Channel, pulses_per_revolution: float = 1
+) -> FloatArray:
+    """One rpm value for each sample of ``vibration``.
+
+    ``tacho`` holds speeds if its unit, or with no unit its name, says rpm, and otherwise pulses.
+    """
+    tacho_fs, fs = as_sample_rate(tacho.fs), as_sample_rate(vibration.fs)
+    if tacho.unit.lower() in _RPM_UNITS if tacho.unit else "rpm" in tacho.name.lower():
+        speed = tacho.samples
+    else:
+        speed = speed_from_tacho(
+            tacho.samples, tacho_fs, pulses_per_revolution=pulses_per_revolution
+        )
+    size = vibration.samples.size
+    if speed.size == size and tacho_fs == fs:
+        return speed
+    if (speed.size + 1) / tacho_fs < 0.99 * size / fs:
+        raise ArgumentError(f"The tacho channel {tacho.name} ends before the vibration does.")
+    return np.interp(np.arange(size) / fs, np.arange(speed.size) / tacho_fs, speed)
