@@ -57,11 +57,11 @@ def test_noise_scores_zero_and_a_tone_minus_one():
 
 def test_pieces_give_the_same_map_as_the_whole(monkeypatch):
     x = 3 * bursts(300_007, 2200)[1] + noise(300_007)
-    x[100_002] += 40  # Where two pieces meet.
+    x[100_032] += 40  # Where two pieces meet.
     in_pieces = bp.kurtogram(x, FS, levels=4).kurtosis
     monkeypatch.setattr(module, "_PIECE", x.size)
     whole = bp.kurtogram(x, FS, levels=4).kurtosis
-    np.testing.assert_allclose(in_pieces + 2, whole + 2, rtol=0.1)
+    np.testing.assert_allclose(in_pieces + 2, whole + 2, rtol=0.02)
 
 
 @given(st.integers(256, 5000), st.floats(-25, 25))

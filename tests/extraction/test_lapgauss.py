@@ -9,7 +9,7 @@ def test_the_offset_goes_to_the_residual():
     test = bp.simulate("outer", snr_db=5, harmonics=0)
     result = bp.extract(test.signal + 9.81, test.fs, method="lapgauss")
     np.testing.assert_allclose(result.source, test.signal + 9.81)
-    assert result.residual.mean() == pytest.approx(9.81, abs=0.02)
+    assert result.residual.mean() == pytest.approx(9.81 + test.signal.mean(), abs=0.01)
     assert np.corrcoef(result.signal, test.impacts)[0, 1] > 0.93
 
 

@@ -15,6 +15,9 @@ Band = tuple[float, float]
 
 # A modulation shows only if the band holds the carrier and a sideband on each side.
 MIN_BAND_LINES = 3
+# This share of each end is faded, or a strong tone outside the band would leak into it from the
+# cut. The Hann window gives the ends next to no weight anyway.
+FADE = 0.02
 
 # SciPy runs this many single-precision FFTs side by side in about the time of one.
 _LANES = 4
@@ -76,6 +79,9 @@ def envelope_spectrum(x: ArrayLike, fs: float, *, band: Band | None = None) -> E
     swing = float(samples.max()) - float(samples.min())
     scaled = np.zeros(size, np.float32)
     np.multiply(samples - samples.mean(), 1 / swing, out=scaled[: samples.size])
+    fade = np.sin(np.linspace(0, np.pi / 2, int(FADE * samples.size), dtype=np.float32)) ** 2
+    scaled[: fade.size] *= fade
+    scaled[samples.size - fade.size : samples.size] *= fade[::-1]
     lines = _spectrum_lines(scaled, first, stop)
     # Shifting the band down to 0 Hz keeps its envelope, which then needs far fewer samples.
     count = fft.next_fast_len(2 * (lines.size - 1), real=True)

@@ -12,26 +12,25 @@ from ballpass.validation import FloatArray
 # The median absolute deviation of Gaussian noise, in standard deviations.
 GAUSSIAN_MAD = 0.6745
 
-# A value's bin is the leading bits of the float32 ``1 + |value| / unit``: its exponent and 7 bits
-# of its fraction. Bins are thus even near zero, and under 1% of the value wide in the tails.
-_FRACTION_BITS = 7
+# A value's bin is the leading bits of the float32 ``1 + |value| / unit``: its exponent and 9 bits
+# of its fraction. Bins are thus even near zero, and under 0.2% of the value wide in the tails.
+_FRACTION_BITS = 9
 _SHIFT = 23 - _FRACTION_BITS
 _FIRST_BIN = 127 << _FRACTION_BITS
 # The unit is this share of the RMS, so noise far weaker than the impacts is still resolved.
-_UNIT = 1 / 64
+_UNIT = 1 / 16
 # For the fit, bins are pooled until they span this share of the spread or of their own value.
-# Responsibilities barely change across such a group, and a few dozen groups are left.
-_GROUP_WIDTH = 1 / 6
+# Responsibilities are smooth across such a group, and only a dozen or so groups are left.
+_GROUP_WIDTH = 1 / 2
 # Enough halvings to narrow the widest range down to a small part of the narrowest bin.
 _BISECTIONS = 36
 _BLOCK = 1024
 
 
 class Histogram(NamedTuple):
-    """A band's coefficients, grouped by magnitude."""
+    """A band's coefficients, reduced to a few magnitudes that stand for ``counts`` of them each."""
 
     magnitudes: FloatArray
-    """Each group's RMS value, ascending."""
     counts: FloatArray
     spread: float
     """The median absolute deviation over 0.6745. Zero only if every coefficient is."""
@@ -63,13 +62,13 @@ def _rms(values: FloatArray) -> float:
 
 @kernel
 def _bin(magnitude: float) -> int:
-    return (np.float32(1 + magnitude).view(np.int32) >> _SHIFT) - _FIRST_BIN
+    return int(np.float32(1 + magnitude).view(np.int32) >> _SHIFT) - _FIRST_BIN
 
 
 @kernel
 def _edge(index: int) -> float:
     """The least magnitude in a bin."""
-    return np.int32((index + _FIRST_BIN) << _SHIFT).view(np.float32) - 1.0
+    return float(np.int32((index + _FIRST_BIN) << _SHIFT).view(np.float32)) - 1.0
 
 
 @kernel
@@ -123,20 +122,37 @@ def _rank(below: np.ndarray, value: float) -> float:
 
 @kernel
 def _pool(counts: np.ndarray, spread: float) -> tuple[FloatArray, FloatArray]:
+    """Replace each group of bins by two weighted points with the same first three moments.
+
+    One point would not do: EM is so flat in heavy noise that the lost variance leads it astray.
+    """
     middle = counts.size // 2
-    magnitudes, pooled = np.empty(middle), np.empty(middle)
-    groups = start = 0
+    magnitudes, weights = np.empty(middle), np.empty(middle)
+    points = start = 0
     while start < middle:
         low = _edge(start)
         stop = min(_bin(low + _GROUP_WIDTH * max(low, spread)) + 1, middle)
-        count = power = 0.0
+        count = first = second = third = 0.0
         for index in range(start, stop):
             both = counts[middle + index] + counts[middle - 1 - index]
-            centre = 0.5 * (_edge(index) + _edge(index + 1))
+            above = 0.5 * (_edge(index) + _edge(index + 1)) - low
             count += both
-            power += both * centre * centre
-        if count:
-            magnitudes[groups], pooled[groups] = math.sqrt(power / count), count
-            groups += 1
+            first += both * above
+            second += both * above**2
+            third += both * above**3
         start = stop
-    return magnitudes[:groups], pooled[:groups]
+        if count == 0:
+            continue
+        mean = first / count
+        variance = second / count - mean**2
+        if variance <= 1e-9 * mean**2:  # All in one bin.
+            magnitudes[points], weights[points] = low + mean, count
+            points += 1
+            continue
+        lean = (third / count - 3 * mean * variance - mean**3) / (2 * variance)
+        reach = math.sqrt(lean**2 + variance)
+        for side in (-1, 1):
+            magnitudes[points] = low + mean + lean + side * reach
+            weights[points] = count * (reach - side * lean) / (2 * reach)
+            points += 1
+    return magnitudes[:points], weights[:points]

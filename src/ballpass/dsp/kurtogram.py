@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -20,7 +19,7 @@ MIN_BAND_SAMPLES = 64
 # and smear the impacts.
 SKIRT = 0.25
 # Envelope samples left out at either end, where the FFT wraps the signal around with a jump.
-SETTLING = 16
+SETTLING = 20
 # Bands this far below the mean power (120 dB) hold only rounding errors, and count as Gaussian.
 EMPTY_BAND = 1e-12
 
@@ -99,26 +98,24 @@ def band_gain(distance: FloatArray) -> FloatArray:
 
 def _kurtosis_rows(samples: FloatArray, counts: list[int]) -> list[FloatArray]:
     """For each count, the kurtosis of that many equal bands."""
-    overlap = 2 * SETTLING * counts[-1]
-    pieces = math.ceil(samples.size / max(_PIECE, 32 * overlap))
-    cuts = [samples.size * piece // pieces for piece in range(pieces + 1)]
-    longest = math.ceil(samples.size / pieces) + 2 * overlap * (pieces > 1)
-    # A length at which every band is a whole number of lines.
+    # On multiples of this, every band is a whole number of lines, and of envelope samples.
     unit = 6 * counts[-1]
-    size = unit * fft.next_fast_len(math.ceil(longest / unit), real=True)
+    overlap = unit * math.ceil(SETTLING * counts[-1] / unit)
+    pieces = math.ceil(samples.size / max(_PIECE, 64 * overlap))
+    step = unit * math.ceil(samples.size / pieces / unit)
+    size = unit * fft.next_fast_len((step + 2 * overlap * (pieces > 1)) // unit, real=True)
     banks = [_FilterBank(size // 2 // count, count) for count in counts]
 
-    # A unit peak keeps fourth powers within single precision.
+    # A swing of 1 keeps fourth powers within single precision.
     swing = float(samples.max()) - float(samples.min())
     lines = np.zeros(3 * size // 2, np.complex64)
-    for start, stop in pairwise(cuts):
+    for start in range(0, samples.size, step):
         first = max(start - overlap, 0)
-        piece = samples[first : stop + overlap]
-        lines[size // 2 : size] = fft.rfft((piece - piece.mean()) / swing, size, norm="forward")[
-            :-1
-        ]
+        piece = samples[first : start + step + overlap]
+        spectrum = fft.rfft((piece - piece.mean()) / swing, size, norm="forward")
+        lines[size // 2 : size] = spectrum[:-1]
         for bank in banks:
-            bank.add(lines, (start - first) / size, (stop - first) / size, piece.size / size)
+            bank.add(lines, start - first, start - first + step, piece.size)
     return [bank.kurtosis(EMPTY_BAND * banks[0].power()[0]) for bank in banks]
 
 
@@ -127,22 +124,23 @@ class _FilterBank:
 
     def __init__(self, width: int, count: int) -> None:
         self._width, self._count = width, count
-        self._length = fft.next_fast_len(math.ceil((1 + 2 * SKIRT) * width), real=True)
-        self._margin = (self._length - width) // 2
+        # Sampled any slower, the fourth power would depend on where an impact falls.
+        self._length, self._margin = 2 * width, width // 2
         positions = np.arange(self._length, dtype=np.float32) - (self._margin + width / 2)
         self._gain = band_gain(positions / width)
         self._samples, self._second, self._fourth = 0, np.zeros(count), np.zeros(count)
 
-    def add(self, lines: np.ndarray, start: float, stop: float, end: float) -> None:
-        """Count one piece from ``start`` to ``stop``, given as shares of its padded length.
+    def add(self, lines: np.ndarray, start: int, stop: int, size: int) -> None:
+        """Count samples ``start`` to ``stop`` of a piece of ``size`` samples.
 
-        The piece's samples last until ``end``. Its spectrum is the middle third of ``lines``.
+        The piece's spectrum is the middle third of ``lines``.
         """
         windows = sliding_window_view(lines[lines.size // 3 - self._margin :], self._length)
         bands = windows[:: self._width][: self._count] * self._gain
         envelopes = fft.ifft(bands, norm="forward", overwrite_x=True)
-        first = max(round(start * self._length), SETTLING)
-        last = min(round(stop * self._length), round(end * self._length) - SETTLING)
+        # An envelope has one sample for every ``count`` of the signal's.
+        first = max(start // self._count, SETTLING)
+        last = max(first, min(stop // self._count, size // self._count - SETTLING))
         power = np.abs(envelopes[:, first:last]) ** 2
         self._samples += last - first
         self._second += power.sum(axis=1)

@@ -80,15 +80,17 @@ def med(x: ArrayLike, *, taps: int = 30, iterations: int = 30) -> Deconvolution:
 
     weights = np.zeros(taps + spare)
     weights[taps // 2] = 1
-    signal = np.zeros(samples.size)
     kurtosis = np.empty(iterations + 1)
     for step in range(iterations + 1):
-        kurtosis[step], gradient = _sweep(centred, weights, signal[taps - 1 :])
+        kurtosis[step], gradient = _sweep(centred, weights, rows)
         if step < iterations and gradient[:taps].any():
             update, _ = lapack.dpotrs(factor, gradient[:taps])
             weights[:taps] = update / np.sqrt(update @ update)
-    signal *= peak
-    return Deconvolution(signal.astype(samples.dtype, copy=False), weights[:taps][::-1], kurtosis)
+    signal = np.zeros(samples.size)
+    _correlate(centred, peak * weights, signal[taps - 1 :])
+    return Deconvolution(
+        signal.astype(samples.dtype, copy=False), weights[taps - 1 :: -1].copy(), kurtosis
+    )
 
 
 @kernel
@@ -111,23 +113,21 @@ def _covariance(samples: FloatArray, taps: int, rows: int) -> FloatArray:
 
 
 @kernel
-def _sweep(
-    samples: FloatArray, weights: FloatArray, output: FloatArray
-) -> tuple[float, FloatArray]:
-    """Write ``X f`` to ``output``, and return its kurtosis and ``X' (X f)^3``."""
+def _sweep(samples: FloatArray, weights: FloatArray, rows: int) -> tuple[float, FloatArray]:
+    """The kurtosis of ``X f``, and ``X' (X f)^3``."""
     gradient = np.zeros(weights.size)
-    cubes = np.empty(_BLOCK)
+    outputs = np.empty(_BLOCK)
     second = fourth = 0.0
-    for start in range(0, output.size, _BLOCK):
-        block = output[start : start + _BLOCK]
+    for start in range(0, rows, _BLOCK):
+        block = outputs[: rows - start]
         _correlate(samples[start:], weights, block)
         for i in range(block.size):
             square = block[i] * block[i]
-            cubes[i] = square * block[i]
+            block[i] *= square
             second += square
             fourth += square * square
-        _add_lagged_products(samples[start:], cubes[: block.size], gradient)
-    return (output.size * fourth / (second * second) if fourth else 0.0), gradient
+        _add_lagged_products(samples[start:], block, gradient)
+    return (rows * fourth / (second * second) if fourth else 0.0), gradient
 
 
 @kernel

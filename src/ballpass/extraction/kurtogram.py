@@ -1,31 +1,37 @@
 """Impacts as the band that the fast kurtogram picks."""
 
 import numpy as np
-from scipy import fft
+from scipy.signal import oaconvolve
 
-from ballpass.dsp.kurtogram import SETTLING, band_gain, kurtogram
+from ballpass.dsp.kurtogram import band_gain, kurtogram
 from ballpass.extraction.result import Extraction
 from ballpass.validation import FloatArray
+
+# The filter's response has died out this many reciprocal band widths from its peak.
+REACH = 16
 
 
 def extract(x: FloatArray, fs: float, *, levels: int = 7) -> Extraction:
     """Filter ``x``, without delay, to its most impulsive band of ``levels`` levels at most."""
     found = kurtogram(x, fs, levels=levels)
-    low, high = found.band
+    taps = _band_filter(*found.band, fs).astype(x.dtype)
     # Continuing the signal past both ends keeps the filter from ringing there.
-    pad = min(round(SETTLING * fs / (high - low)), x.size - 1)
-    extended = np.pad(x - x.mean(), pad, mode="reflect", reflect_type="odd")
-    size = fft.next_fast_len(extended.size, real=True)
-    frequencies = fft.rfftfreq(size, 1 / fs)
-    # A band that starts at 0 Hz or ends at half the sample rate has no edge there to soften.
-    centre = (low + high) / 2
-    frequencies = frequencies.clip(centre if low == 0 else 0, centre if high == fs / 2 else None)
-    spectrum = fft.rfft(extended, size)
-    spectrum *= band_gain((frequencies - centre) / (high - low))
-    signal = fft.irfft(spectrum, size)[pad : pad + x.size]
+    extended = np.pad(x - x.mean(), taps.size // 2, mode="reflect", reflect_type="odd")
+    signal = oaconvolve(extended, taps, mode="valid")
     settings = {
         "levels": int(found.levels[-1]),
         "band": found.band,
         "kurtosis": float(found.kurtosis.max()),
     }
     return Extraction("kurtogram", fs, signal, x - signal, settings=settings)
+
+
+def _band_filter(low: float, high: float, fs: float) -> FloatArray:
+    """Symmetric taps with the gain of the kurtogram's own filter."""
+    size = 2 * round(REACH * fs / (high - low)) + 1
+    centre = (low + high) / 2
+    # A band that starts at 0 Hz or ends at half the sample rate has no edge there to soften.
+    frequencies = np.fft.rfftfreq(size, 1 / fs).clip(
+        centre if low == 0 else 0, centre if high == fs / 2 else None
+    )
+    return np.fft.fftshift(np.fft.irfft(band_gain((frequencies - centre) / (high - low)), size))
