@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 from scipy import fft
 
+from ballpass.errors import ArgumentError
 from ballpass.validation import FloatArray, as_sample_rate, as_signal
 
 ComplexArray = NDArray[np.complex128]
@@ -38,8 +39,14 @@ PEAKY = 2.3
 # until the next one; a modulated tone swells as it fades, and gives zero.
 SUDDEN = 0.55
 
+# A resonance goes through more cycles than this from one impact to the next.
+MIN_CYCLES = 4.5
+
 # A true tone keeps sounding between impacts; an impact train's line falls silent there.
 QUIET_SHARE = 0.6
+
+# Where known impacts have a line with this share of the power, the rest is theirs as well.
+CLAIMED_SHARE = 0.02
 
 # Instants at which a cluster's sum is examined: enough to catch impacts that fill 1% of the time.
 PROBES = 2048
@@ -62,7 +69,7 @@ class Tones:
         return f"<Tones at {listed}{more} Hz>" if listed else "<Tones: none>"
 
 
-def separate_tones(x: ArrayLike, fs: float, *, spare_impacts: bool = True) -> Tones:
+def separate_tones(x: ArrayLike, fs: float, *, impacts: ArrayLike | None = None) -> Tones:
     """Subtract the offset and the steady sinusoids from ``x``, and leave impacts as they are.
 
     Lines are found in the spectrum, and their frequencies, amplitudes and phases are fitted by
@@ -75,8 +82,9 @@ def separate_tones(x: ArrayLike, fs: float, *, spare_impacts: bool = True) -> To
         The recording, in any unit.
     fs : float
         Sample rate in Hz.
-    spare_impacts : bool
-        False takes every line, which suits a signal whose impacts are already removed.
+    impacts : array, shape (n,), optional
+        An estimate of the impacts. It then says which lines are theirs, and the tones are fitted
+        to the rest of the signal. The residual still holds the impacts.
 
     Examples
     --------
@@ -87,17 +95,20 @@ def separate_tones(x: ArrayLike, fs: float, *, spare_impacts: bool = True) -> To
     """
     samples = as_signal(x, min_length=2 * FLOOR_LINES, allow_constant=True)
     fs = as_sample_rate(fs)
-    offset = samples.mean(dtype=float)
-    centred = samples - offset
+    known = np.zeros(1) if impacts is None else as_signal(impacts, allow_constant=True)
+    if impacts is not None and known.size != samples.size:
+        raise ArgumentError(f"impacts has {known.size} samples, but the signal {samples.size}.")
+    centred = samples - known
+    centred -= centred.mean()
     scale = np.abs(centred).max() or 1.0
     centred /= scale
 
     window = np.sin(np.pi / samples.size * (np.arange(samples.size) + 0.5)) ** 2
-    least_amplitude = np.sqrt(DYNAMIC_RANGE)
+    claimed = None if impacts is None else np.abs(_spectrum(known / scale, window)) ** 2
     residual, angles, phasors = centred, np.zeros(0), np.zeros(0, complex)
     for _ in range(PASSES):
-        found, heights = _lines(residual, window, least_amplitude)
-        if spare_impacts:
+        found, heights = _lines(residual, window, claimed)
+        if claimed is None:
             found = found[_are_tones(found, heights, samples.size)]
         # Closer than one line of the spectrum, two sinusoids cannot be told apart.
         gaps = np.abs(found[:, None] - angles).min(axis=1, initial=np.pi)
@@ -107,17 +118,22 @@ def separate_tones(x: ArrayLike, fs: float, *, spare_impacts: bool = True) -> To
         angles, phasors, residual = _fit(centred, np.append(angles, found))
 
     order = np.argsort(angles)
-    residual = (residual * scale).astype(samples.dtype, copy=False)
+    residual = (residual * scale + known).astype(samples.dtype, copy=False)
     frequencies = angles[order] * fs / (2 * np.pi)
     return Tones(samples - residual, residual, frequencies, np.abs(phasors[order]) * scale)
 
 
+def _spectrum(samples: FloatArray, window: FloatArray) -> ComplexArray:
+    size = fft.next_fast_len(samples.size, real=True)
+    return fft.rfft(samples * window, size) * (4 / samples.size)
+
+
 def _lines(
-    samples: FloatArray, window: FloatArray, least_amplitude: float
+    samples: FloatArray, window: FloatArray, claimed: FloatArray | None
 ) -> tuple[FloatArray, ComplexArray]:
     """Each line's angular frequency and its phasor at mid-signal, strongest first."""
     size = fft.next_fast_len(samples.size, real=True)
-    spectrum = fft.rfft(samples * window, size) * (4 / samples.size)
+    spectrum = _spectrum(samples, window)
     power = spectrum.real**2 + spectrum.imag**2
     blocks = power[: power.size // FLOOR_LINES * FLOOR_LINES].reshape(-1, FLOOR_LINES)
     medians = np.sort(blocks, axis=1)[:, FLOOR_LINES // 2]
@@ -126,8 +142,10 @@ def _lines(
     floors = np.sort(neighbours, axis=1)[:, 2]
     floors = np.pad(np.repeat(floors, FLOOR_LINES), (0, power.size - blocks.size), mode="edge")
 
-    peaks = 2 + np.flatnonzero(power[2:-2] > LINE_PROMINENCE * floors[2:-2] + least_amplitude**2)
+    peaks = 2 + np.flatnonzero(power[2:-2] > LINE_PROMINENCE * floors[2:-2] + DYNAMIC_RANGE)
     peaks = peaks[(power[peaks] > power[peaks - 1]) & (power[peaks] >= power[peaks + 1])]
+    if claimed is not None:
+        peaks = peaks[claimed[peaks] < CLAIMED_SHARE * power[peaks] + 3 * floors[peaks]]
     peaks = peaks[np.argsort(-power[peaks])[:MAX_TONES]]
     below, top, above = (np.sqrt(power[peaks + step]) for step in (-1, 0, 1))
     between = 2 * (above - below) / (below + 2 * top + above)  # Exact for a Hann window.
@@ -164,9 +182,11 @@ def _tones_of_cluster(waves: NDArray[np.complexfloating], angles: FloatArray) ->
     power = np.abs(total) ** 2
     slope = (1j * ((angles - angles.mean()) @ waves) * total.conj()).real / np.sqrt(power + 1e-12)
     sudden = sizes.size > 3 and np.mean(slope**3) > SUDDEN * np.mean(slope**2) ** 1.5
+    peaky = np.mean(power**2) > PEAKY * power.mean() ** 2
     # A resonance has lines on both flanks, whereas a shaft's harmonics only fall away.
-    peaky = sizes.argmax() > 0 and np.mean(power**2) > PEAKY * power.mean() ** 2
-    if not (sudden or peaky):
+    top = sizes.argmax()
+    resonant = top > 0 and angles[top] > MIN_CYCLES * np.median(np.diff(angles))
+    if not (resonant and (sudden or peaky)):
         return sizes >= 0.8 * sizes.max()
     quiet = power <= np.median(power)
     heard = (waves.conj() @ (total * quiet)).real * sizes.max() / quiet.sum()

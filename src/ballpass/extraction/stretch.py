@@ -1,0 +1,43 @@
+"""The stretch of a recording that a method learns from."""
+
+import numpy as np
+
+from ballpass.dsp.levels import overall_levels
+from ballpass.errors import ArgumentError
+from ballpass.extraction.methods import MIN_SAMPLES
+from ballpass.validation import FloatArray, as_number, is_constant
+
+# Holds dozens of impacts at any usual speed and sample rate, and bounds the cost of learning.
+TRAINING_SAMPLES = 1 << 16
+
+
+def training_stretch(x: FloatArray, fs: float, given: tuple[float, float] | None = None) -> slice:
+    """The ``given`` seconds, or else a stretch that is more impulsive than most.
+
+    The most impulsive of all would often be a knock on the machine, or its start.
+    """
+    if given is not None:
+        return _from_seconds(x, fs, given)
+    if x.size <= TRAINING_SAMPLES:
+        return slice(0, x.size)
+    starts = np.linspace(0, x.size - TRAINING_SAMPLES, -(-x.size // TRAINING_SAMPLES))
+    stretches = [slice(int(start), int(start) + TRAINING_SAMPLES) for start in starts]
+    # Differences hold the impacts and little of the shaft's harmonics.
+    kurtoses = [overall_levels(np.diff(x[stretch])).kurtosis or 0 for stretch in stretches]
+    ranked = np.argsort(kurtoses)[::-1]
+    return stretches[ranked[np.count_nonzero(kurtoses) // 4]]
+
+
+def _from_seconds(x: FloatArray, fs: float, given: tuple[float, float]) -> slice:
+    if not isinstance(given, tuple | list | np.ndarray) or len(given) != 2:
+        raise ArgumentError(f"training must be a pair (start, end) in seconds, not {given!r}.")
+    start, end = (as_number(edge, "Each end of training") * fs for edge in given)
+    if not 0 <= start <= end - MIN_SAMPLES <= x.size - MIN_SAMPLES + 0.5:
+        raise ArgumentError(
+            f"training must lie within 0 to {x.size / fs:g} s and last at least "
+            f"{MIN_SAMPLES / fs:.3g} s, not ({given[0]:g}, {given[1]:g})."
+        )
+    stretch = slice(round(start), min(round(end), x.size))
+    if is_constant(x[stretch]):
+        raise ArgumentError("The signal is constant during training. Choose another stretch.")
+    return stretch
