@@ -18,7 +18,7 @@ def snr_db(truth, estimate):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("noise_rms", [2, 0.5])
-@pytest.mark.parametrize(("level", "everything"), [(3, False), (3, True), (7, True)])
+@pytest.mark.parametrize(("level", "everything"), [(3, False), (3, True), (6, True)])
 def test_agrees_with_the_literal_equations(seed, noise_rms, level, everything):
     x = bp.simulate_paper1(noise_rms=noise_rms, seed=seed).signal
     expected = naive.denoise(x, "db5", level, everything)

@@ -23,8 +23,8 @@ PAPER: Mapping[str, Any] = MappingProxyType(
 )
 """The paper's own setting: ``denoise(x, **PAPER)``."""
 
-# Seven levels reach down to 1/256 of the sample rate, below any resonance that impacts ring.
-DEFAULT_LEVELS = 7
+# Six levels reach down to 1/128 of the sample rate, below the resonances that impacts ring.
+DEFAULT_LEVELS = 6
 # The default stops sooner where a band would have too few coefficients to fit three parameters.
 MIN_BAND_SIZE = 64
 
@@ -71,7 +71,7 @@ def denoise(
     wavelet : str or pywt.Wavelet
         Any orthogonal wavelet of PyWavelets.
     level : int, optional
-        Depth of the transform. By default seven, or fewer for a short signal.
+        Depth of the transform. By default six, or fewer for a short signal.
     noise : "auto" or "white"
         ``"white"`` takes every band's noise level from the finest details, and keeps whatever
         rises above it. ``"auto"`` gives a band its own level where that fits clearly better, so
@@ -83,7 +83,7 @@ def denoise(
     --------
     >>> import ballpass as bp
     >>> denoise(bp.simulate_paper1().signal)
-    <Denoising of 51200 samples: db5, 7 levels, noise level 2.01>
+    <Denoising of 51200 samples: db5, 6 levels, noise level 2.01>
     """
     samples = as_signal(x)
     basis = as_wavelet(wavelet)

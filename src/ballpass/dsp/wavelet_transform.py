@@ -43,14 +43,15 @@ class WaveletTransform:
         # The finest details end the output, so the last merge never overtakes what it has to read.
         spare, detail = output[:-count], output[-count:]
         home = np.empty(count + 1, dtype)
-        self._homes = [output]
+        self._homes = [output]  # Where each level's inverse is written.
         self.bands: list[FloatArray] = []
         """The details from the finest on, then the approximation."""
         for depth in range(level):
             if depth:
                 count = (count + taps - 1) // 2
                 space = spare if spare.size > 2 * count else np.empty(2 * count + 1, dtype)
-                self._homes.append(spare := home)
+                self._homes.append(home)
+                spare = home
                 home, detail = space[: count + 1], space[count + 1 : 2 * count + 1]
             _split(samples, filters, taps, home[:count], detail)
             self.bands.append(detail)
