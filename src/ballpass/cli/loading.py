@@ -34,14 +34,15 @@ def load_channels(
 
     Each picked channel has a sample rate. Those left out are still in the recording.
     """
-    from ballpass.io.settings import is_speed
+    from ballpass.io.settings import may_be_vibration
 
     recording = load_recording(file, fs=fs, unit=unit, sensitivity=sensitivity)
     if channel is not None:
         picked = [recording.channel(channel)]
     else:
-        signals = [c for c in recording.channels if c.samples.size and not is_speed(c)]
-        picked = signals or list(recording.channels)
+        picked = [c for c in recording.channels if may_be_vibration(c)] or [*recording.channels]
+        if others := [repr(c.name) for c in recording.channels if c not in picked]:
+            say(f"Note: Not taken as vibration, being speed or empty: {', '.join(others)}.")
     if any(c.fs is None for c in picked):
         raise ArgumentError(f"{file} does not state its sample rate. Give it in Hz with --fs.")
     return recording, picked

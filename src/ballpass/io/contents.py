@@ -1,6 +1,8 @@
 """What every reader returns or raises, and the size limit they all keep."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -12,6 +14,17 @@ from ballpass.validation import FloatArray
 
 MAX_VALUES = 1_000_000_000
 """Over all channels: an hour at 51.2 kHz of four channels and a time column, 8 GB in memory."""
+
+MAX_BYTES = 16_000_000_000
+"""Of a file: the same recording as text."""
+
+MAX_CHANNELS = 1024
+"""In one table or matrix. More is an image or a set of features, not a set of sensors."""
+
+SPECTRUM = (
+    "it holds a spectrum, not a waveform ({}). A spectrum has lost the timing of the impacts: "
+    "export the time waveform."
+)
 
 
 class Unreadable(Exception):
@@ -26,6 +39,39 @@ class Contents:
     start_time: datetime | None = None
     notes: list[str] = field(default_factory=list)
 
+    def add(self, part: "Contents") -> None:
+        """Take in another table or group of the same file."""
+        self.channels += part.channels
+        self.notes += part.notes
+        self.start_time = self.start_time or part.start_time
+
+    def under(self, prefix: str) -> "Contents":
+        """The same, with ``prefix`` before each channel's name."""
+        return replace(self, channels=[replace(c, name=prefix + c.name) for c in self.channels])
+
+    def leave_out(self, names: list[str], reason: str) -> None:
+        """Note the parts of the file that did not become channels."""
+        if names:
+            more = f" and {len(names) - 8} more" if len(names) > 8 else ""
+            self.notes.append(f"Left out as {reason}: {', '.join(names[:8])}{more}.")
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn whatever a library raises on a damaged file into ``Unreadable``."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except (Unreadable, KeyboardInterrupt, SystemExit):
+        raise
+    except MemoryError as error:
+        raise Unreadable("it holds or claims more than fits in memory.") from error
+    except (PermissionError, ImportError) as error:
+        raise Unreadable(f"{getattr(error, 'strerror', None) or error}.") from error
+    except BaseException as error:  # A panic in a Rust library is no Exception.
+        detail = str(error).strip().partition("\n")[0][:160] or type(error).__name__
+        raise Unreadable(f"it is truncated, corrupt or of another format ({detail}).") from error
+
 
 def check_size(values: float) -> None:
     """Refuse a file that holds, or claims to hold, too many values. Call before allocating."""
@@ -34,6 +80,11 @@ def check_size(values: float) -> None:
             f"it holds or claims {values:,.0f} values, and the size limit is {MAX_VALUES:,}. "
             "Export a shorter stretch or fewer channels."
         )
+
+
+def is_incidental(length: int, longest: int) -> bool:
+    """Whether an array or sheet is settings or results, judged beside the file's longest."""
+    return length < longest and (length < 64 or length < longest / 100)
 
 
 def as_samples(values: NDArray[Any]) -> FloatArray:

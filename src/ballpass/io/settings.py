@@ -4,6 +4,8 @@ import math
 import re
 from dataclasses import replace
 
+import numpy as np
+
 from ballpass.errors import ArgumentError
 from ballpass.io.units import acceleration_scale, velocity_scale, voltage_scale
 from ballpass.recording import Channel
@@ -19,14 +21,20 @@ _SPEED_UNIT = re.compile(r"rpm|(1|r|u|rev)/min", re.I)
 _VIBRATION_NAME = re.compile(r"acc|vib|[\d_]\d\d[ _]?rpm|rpm[ _]?\d{3}|(high|low).?speed", re.I)
 
 
-def is_speed(channel: Channel) -> bool:
+def is_speed(name: str, unit: str | None) -> bool:
     """Whether the name or unit marks a tachometer or shaft speed, and so no vibration."""
-    if acceleration_scale(channel.unit) or velocity_scale(channel.unit):
+    if acceleration_scale(unit) or velocity_scale(unit):
         return False
-    if _SPEED_UNIT.fullmatch(channel.unit or ""):
+    if _SPEED_UNIT.fullmatch(unit or ""):
         return True
-    name = re.split(r"[/.](?=\D)", channel.name)[-1]
+    name = re.split(r"[/.](?=\D)", name)[-1]
     return bool(_SPEED_NAME.search(name)) and not _VIBRATION_NAME.search(name)
+
+
+def may_be_vibration(channel: Channel) -> bool:
+    """False for a speed channel, and for one that the file declares but leaves empty."""
+    empty = np.isnan(channel.samples[0]) and np.isnan(channel.samples).all()
+    return not empty and not is_speed(channel.name, channel.unit)
 
 
 def with_rate(channels: list[Channel], fs: float, notes: list[str]) -> list[Channel]:
@@ -43,10 +51,14 @@ def with_rate(channels: list[Channel], fs: float, notes: list[str]) -> list[Chan
 
 def with_unit(channels: list[Channel], unit: str, notes: list[str]) -> list[Channel]:
     """Give the unit to the channels that state none. Speed channels are left alone."""
-    kept = [c for c in channels if c.unit and not is_speed(c) and not _same_unit(c.unit, unit)]
+    kept = [
+        c
+        for c in channels
+        if c.unit and not is_speed(c.name, c.unit) and not _same_unit(c.unit, unit)
+    ]
     if kept:
         notes.append(f"The file's own unit is kept in place of {unit} for {_listed(kept)}.")
-    return [c if c.unit or is_speed(c) else replace(c, unit=unit) for c in channels]
+    return [c if c.unit or is_speed(c.name, c.unit) else replace(c, unit=unit) for c in channels]
 
 
 def in_g(
@@ -56,7 +68,7 @@ def in_g(
     scaled, skipped = [], []
     for channel in channels:
         volts = voltage_scale(channel.unit or unit or "V")
-        if is_speed(channel):
+        if is_speed(channel.name, channel.unit):
             scaled.append(channel)
         elif volts is not None:
             samples = channel.samples * (1e3 * volts / sensitivity)

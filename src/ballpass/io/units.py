@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 STANDARD_GRAVITY = 9.80665
 """One g in m/s^2."""
@@ -45,13 +46,16 @@ _WORDS = {
     r"hours?": "h",
     r"volts?": "v",
     r"hertz": "hz",
-    r"samples?|^sa|(?<=^[kmg])sa": "s",
+    r"amperes?": "a",
     r"per": "/",
+    r"(samples?|sa)/": "s/",
+    r"g-?force": "g",
     r"squared": "2",
 }
-_BRACKETED = re.compile(r"(.*?)[\s/_]*(?:\((.*)\)|\[(.*)\]|\{(.*)\})\s*")
-_SUFFIXED = re.compile(r"(.+?)(?:\s+in\s+|\s*[/,:]\s*)(\S+)")
-_JOINED = re.compile(r".+[_ ](m?g|m_?s2|mps2|m_s_2|mV|[Vv]olts?)")
+_BRACKETED = re.compile(r"(.*)[(\[{\uff08](.+)[)\]}\uff09]")
+_BEFORE_UNIT = re.compile(r" in |[ /,:]")
+_JOINED = re.compile(r".+_(m?g|m_?s2|mps2|m_s_2|mV|[Vv]olts?)")
+_LONGEST_HEADING = 200
 
 
 def acceleration_scale(unit: str | None) -> float | None:
@@ -101,19 +105,34 @@ def split_unit(heading: str) -> tuple[str, str | None]:
     (('Drive end', 'm/s^2'), ('Response (Trigger)', None), ('de_g', 'g'))
     """
     heading = heading.strip()
+    if len(heading) > _LONGEST_HEADING:
+        return heading, None
     if match := _BRACKETED.fullmatch(heading):
-        unit = match[match.lastindex or 0].strip()
+        unit = match[2].strip()
         # "(A)" and "(N)" label positions as often as they mean amperes and newtons.
-        if is_unit(unit) and (len(unit) > 1 or unit in "gGVvsSmh%°"):
-            return match[1] or heading, unit
-    elif (match := _SUFFIXED.fullmatch(heading)) and is_unit(match[2]) and not is_unit(heading):
-        if len(match[2]) > 1 or match[2] in "gVs":
-            return match[1], match[2]
-    elif match := _JOINED.fullmatch(heading):
+        if is_unit(unit) and (len(unit) > 1 or unit in "gGVvsSm%°"):
+            return match[1].rstrip(" /_") or heading, unit
+        return heading, None
+    if _is_unmistakable(heading):
+        return heading, heading
+    for gap in _BEFORE_UNIT.finditer(heading):
+        unit = heading[gap.end() :].strip()
+        # "DE V" is the vertical direction at the drive end.
+        if _is_unmistakable(unit) and (gap[0], unit) != (" ", "V"):
+            return heading[: gap.start()].rstrip(" /,:") or heading, unit
+    if match := _JOINED.fullmatch(heading):
         return heading, "m/s^2" if match[1].endswith("2") else match[1]
     return heading, None
 
 
+def _is_unmistakable(text: str) -> bool:
+    """Whether ``text`` is a unit even without brackets, unlike "h", "in" or "min"."""
+    plain = _plain(text)
+    known = any(plain in table for table in (_ACCELERATION, _VELOCITY, _VOLTAGE, _TIME))
+    return text in ("g", "s", "V", "Hz") or (known and len(text) > 1 and plain not in ("min", "gs"))
+
+
+@lru_cache(maxsize=1024)
 def _plain(unit: str | None) -> str:
     """One spelling for all: "Metres per second²" and "m/s^2" both give "m/s2"."""
     text = unicodedata.normalize("NFKC", unit or "").lower().replace("\N{MINUS SIGN}", "-")
