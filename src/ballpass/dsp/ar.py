@@ -5,10 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballpass.validation import FloatArray, as_count, as_signal
-
-# White noise this far below the signal is assumed, so that pure tones leave a solvable model.
-NOISE_FLOOR = 1e-9
+from ballpass.validation import FloatArray, as_count, as_positive, as_signal
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,7 +29,7 @@ class Prediction:
 
 
 def separate_predictable(
-    x: ArrayLike, *, order: int | None = None, max_order: int = 64
+    x: ArrayLike, *, order: int | None = None, max_order: int = 64, floor: float = 1e-9
 ) -> Prediction:
     """Fit ``x[t] = a1 x[t-1] + ... + ap x[t-p] + e[t]`` by Yule-Walker, and split off ``e``.
 
@@ -47,6 +44,9 @@ def separate_predictable(
     max_order : int
         The highest order tried. Keep it below the spacing of the impacts, in samples, or they
         become predictable too.
+    floor : float
+        White noise of this share of the signal's power is assumed besides. It limits how far the
+        filter raises quiet bands, and leaves pure tones a solvable model.
 
     Examples
     --------
@@ -63,7 +63,7 @@ def separate_predictable(
     centred = samples - samples.mean(dtype=float)
     scaled = centred / np.abs(centred).max()
     lags = np.array([scaled[lag:] @ scaled[: scaled.size - lag] for lag in range(highest + 1)])
-    lags[0] *= 1 + NOISE_FLOOR
+    lags[0] *= 1 + as_positive(floor, "floor")
 
     # Levinson's recursion gives every lower order on the way.
     filters, variances = np.zeros((highest + 1, highest + 1)), np.full(highest + 1, lags[0])

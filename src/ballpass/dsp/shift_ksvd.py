@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ballpass.dsp.ar import Prediction, separate_predictable, whiten
+from ballpass.dsp.ar import separate_predictable, whiten
 from ballpass.dsp.hankel import hankel
 from ballpass.dsp.ksvd import ksvd
-from ballpass.dsp.shapes import trimmed_shape
+from ballpass.dsp.shapes import NoisyAverage
 from ballpass.dsp.shift_coding import Occurrences, Shape, ShiftCodes, code_shifts, strongest_peaks
 from ballpass.validation import FloatArray
 
@@ -22,6 +22,10 @@ LEAST_IMPACTS = 2.5
 
 # Enough for a dozen wandering harmonics and resonances in the background.
 MAX_AR_ORDER = 64
+
+# Bands further down are not raised to the level of the rest. They are mostly the stop band of the
+# anti-alias filter, where the least misfit would outweigh the impacts themselves.
+WHITENING_FLOOR = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +54,10 @@ class ImpactModel:
         return float(fit - charge)
 
 
-def unit_whitener(background: Prediction) -> FloatArray:
-    """The prediction-error filter, scaled to give a variance of 1."""
-    return background.filter / background.residual[background.order :].std()
+def unit_whitener(background: FloatArray, order: int | None, highest: int) -> FloatArray:
+    """The AR prediction-error filter, of ``order`` or up to ``highest``, scaled to variance 1."""
+    fitted = separate_predictable(background, order=order, max_order=highest, floor=WHITENING_FLOOR)
+    return fitted.filter / fitted.residual[fitted.order :].std()
 
 
 def seed_shape(
@@ -67,7 +72,7 @@ def seed_shape(
     learned = ksvd(patches, atoms=1, sparsity=1, iterations=3)
     typical = np.copysign(np.sqrt(learned.energies[0] / starts.size), learned.codes.weights.sum())
     average = typical * learned.dictionary[0]
-    waveform = trimmed_shape(average, 1 / starts.size, whitener, longest=before + after)
+    waveform = NoisyAverage(average, 1 / starts.size, whitener).trimmed(before + after)
     # The strongest spikes overstate a typical impact.
     return Shape(waveform, peaks.size / 2 / samples.size, 0.8, 0.5) if waveform.any() else None
 
@@ -96,8 +101,7 @@ def improve(
                 shapes.append(shape)
     spacing = 1 / max([shape.density for shape in shapes] + [1 / size])
     highest = int(min(MAX_AR_ORDER, spacing / 2))
-    prediction = separate_predictable(background, order=ar_order, max_order=highest)
-    return ImpactModel(shapes, unit_whitener(prediction))
+    return ImpactModel(shapes, unit_whitener(background, ar_order, highest))
 
 
 def _room(found: Occurrences, size: int, settling: bool) -> float:
@@ -120,6 +124,6 @@ def _updated(
     mean = found.probabilities @ found.amplitudes / count
     power = found.probabilities @ found.amplitudes**2 / count + doubt
     energy = count * power
-    waveform = trimmed_shape(found.patch_sum / energy, 1 / energy, whitener, longest=longest)
+    waveform = NoisyAverage(found.patch_sum / energy, 1 / energy, whitener).trimmed(longest)
     spread = np.sqrt(max(power - mean**2, LEAST_SPREAD**2 * power))
     return Shape(waveform, count / size, mean, spread)

@@ -7,7 +7,7 @@ import numpy as np
 from ballpass.dsp.bregman import split_bregman
 from ballpass.dsp.hankel import hankel
 from ballpass.dsp.ksvd import ksvd
-from ballpass.dsp.shapes import unwhiten
+from ballpass.dsp.shapes import NoisyAverage
 from ballpass.dsp.shift_coding import Indices, ShiftCodes, superpose
 from ballpass.dsp.shift_ksvd import ImpactModel
 from ballpass.validation import FloatArray
@@ -54,7 +54,7 @@ def learn_variations(model: ImpactModel, codes: ShiftCodes, *, atoms: int) -> Va
     for atom, energy in zip(learned.dictionary, learned.energies, strict=True):
         if energy > chance:
             white.append(atom)
-            sensor.append(unwhiten(atom, 1 / energy, model.whitener)[0])
+            sensor.append(NoisyAverage(atom, 1 / energy, model.whitener).sensor_waveform())
     return Variations(np.array(white), np.array(sensor), learned.errors)
 
 

@@ -5,10 +5,11 @@ noise; the shapes are learned from the signal itself, less its tones.
 """
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
-from ballpass.dsp.ar import separate_predictable, whiten
+from ballpass.dsp.ar import whiten
 from ballpass.dsp.med import Deconvolution, med
 from ballpass.dsp.ringing import ringing_length
 from ballpass.dsp.shift_coding import ShiftCodes
@@ -27,6 +28,9 @@ SEED_AR_ORDER = 32
 
 # A gain in log-likelihood that chance does not give, in nats.
 CLEAR_GAIN = 20.0
+
+# Learning ends when two iterations add less than this share to the gain so far.
+STALLED = 0.005
 
 # MED raises the kurtosis of n Gaussian samples by less than this many standard errors, sqrt(24/n).
 SPIKY = 8.0
@@ -203,11 +207,12 @@ def _learn(samples: FloatArray, shapes: int, options: _Options) -> tuple[_Fit, D
 def _without_impacts(
     samples: FloatArray, tones: FloatArray, options: _Options, highest: int
 ) -> _Fit:
-    prediction = separate_predictable(samples - tones, order=options.ar_order, max_order=highest)
-    return _Fit.of(samples, tones, ImpactModel([], unit_whitener(prediction)))
+    whitener = unit_whitener(samples - tones, options.ar_order, highest)
+    return _Fit.of(samples, tones, ImpactModel([], whitener))
 
 
 def _converge(fit: _Fit, options: _Options, refit_tones: bool) -> _Fit:
+    best = fit
     for iteration in range(options.iterations):
         tones = fit.tones
         if refit_tones and iteration >= 2:
@@ -222,10 +227,14 @@ def _converge(fit: _Fit, options: _Options, refit_tones: bool) -> _Fit:
             ar_order=options.ar_order,
         )
         fit = _Fit.of(fit.samples, tones, model, fit.scores)
-        stalled = iteration > SETTLING + 1 and fit.scores[-1] < fit.scores[-3] + CLEAR_GAIN / 4
-        if stalled or not model.shapes:
+        if not model.shapes:
+            return fit
+        if iteration <= SETTLING or fit.scores[-1] > best.scores[-1]:
+            best = fit
+        least = max(CLEAR_GAIN / 4, STALLED * (fit.scores[-1] - fit.scores[0]))
+        if iteration > SETTLING + 1 and fit.scores[-1] < fit.scores[-3] + least:
             break
-    return fit
+    return best
 
 
 def _apply(model: ImpactModel, samples: FloatArray) -> _Fit:
@@ -254,7 +263,7 @@ def _blocks(size: int, length: int) -> list[tuple[slice, slice]]:
     """Overlapping blocks of about ``length`` samples, and the part of each that is kept."""
     edges = np.linspace(0, size, -(-size // length) + 1).astype(int).tolist()
     blocks = []
-    for start, stop in zip(edges[:-1], edges[1:], strict=True):
+    for start, stop in pairwise(edges):
         first, last = max(start - 2 * MAX_SHAPE, 0), min(stop + 2 * MAX_SHAPE, size)
         blocks.append((slice(first, last), slice(start - first, stop - first)))
     return blocks

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ballpass.errors import ArgumentError
 from ballpass.extraction.result import Extraction
-from ballpass.validation import as_sample_rate, as_signal, check_choice
+from ballpass.validation import FloatArray, as_sample_rate, as_signal, check_choice
 
 # Each name is a module of this package (with "_" for "-") that defines
 # ``extract(x, fs, *, <options>) -> Extraction``. It is imported on use.
@@ -18,6 +18,15 @@ METHODS = {
     "cyclic": "One impact shape learned together with the impacts' timing",
     "lapgauss": "Wavelet MAP denoising with a two-Laplace mixture (paper 1)",
     "kurtogram": "The band that the fast kurtogram picks",
+    "ksvd-literal": "Paper 2's chain as printed, each stage on the output of the last",
+    "med": "Minimum entropy deconvolution alone",
+    "ksvd-alone": "K-SVD alone, on overlapping patches",
+    "segmented-ksvd": "K-SVD on segments that do not overlap",
+    "sliding-ksvd": "One pattern from the best window, found again by correlation",
+    "fixed-dictionary": "Sparse coding on damped sinusoids",
+    "wavelet": "Wavelet thresholding",
+    "stft": "Thresholding of the short-time Fourier transform",
+    "emd": "The impulsive modes of an empirical mode decomposition",
 }
 
 # Below this there is no room for even a few impacts and the noise between them.
@@ -58,6 +67,15 @@ def method_options(method: str) -> list[str]:
     """The names of a method's keyword options."""
     parameters = inspect.signature(_load(method)).parameters.values()
     return [option.name for option in parameters if option.kind is option.KEYWORD_ONLY]
+
+
+def check_length(x: FloatArray, method: str, limit: int) -> None:
+    """For a method that does not scale: refuse more than ``limit`` samples."""
+    if x.size > limit:
+        raise ArgumentError(
+            f"Method {method!r} takes at most {limit:,} samples, not {x.size:,}. "
+            "Use a shorter stretch or another method."
+        )
 
 
 def _load(method: str) -> Callable[..., Extraction]:

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ballpass.dsp.envelope import envelope_spectrum
+from ballpass.dsp.levels import overall_levels
 from ballpass.errors import ArgumentError
-from ballpass.validation import as_signal, is_constant
+from ballpass.validation import as_signal
 
 # Double precision resolves no more, and an exact copy must still give a finite figure.
 MAX_DECIBELS = 300.0
@@ -78,16 +79,14 @@ def impulsiveness(x: ArrayLike, fs: float) -> Impulsiveness | None:
     79
     """
     samples = as_signal(x, min_length=16 * MIN_REPEATS, allow_constant=True)
-    if is_constant(samples):
+    levels = overall_levels(samples)
+    if levels.kurtosis is None:
         return None
-    centred = samples - samples.mean(dtype=float)
-    centred /= np.abs(centred).max()
-    power = centred * centred
-    spectrum = envelope_spectrum(centred, fs)
+    spectrum = envelope_spectrum(samples, fs)
     peak = MIN_REPEATS + int(np.argmax(spectrum.amplitudes[MIN_REPEATS:]))
     floor = np.median(spectrum.amplitudes[: 2 * peak + 16])
     return Impulsiveness(
-        kurtosis=float(power @ power / power.size / power.mean() ** 2),
+        kurtosis=levels.kurtosis,
         envelope_peak_hz=float(spectrum.frequencies[peak]),
         envelope_peak_db=_decibels(spectrum.amplitudes[peak], floor),
     )
