@@ -4,7 +4,7 @@ import numpy as np
 
 
 def garrote(coefficients: np.ndarray, threshold: float) -> np.ndarray:
-    """Zero below ``threshold`` and ``c (1 - threshold^2 / |c|^2)`` above, for real or complex ``c``.
+    """Zero below ``threshold`` and ``c (1 - threshold^2 / |c|^2)`` above; ``c`` may be complex.
 
     Unlike a hard threshold it is continuous, and unlike a soft one it spares large values.
     """

@@ -123,6 +123,11 @@ def separate_tones(x: ArrayLike, fs: float, *, impacts: ArrayLike | None = None)
     return Tones(samples - residual, residual, frequencies, np.abs(phasors[order]) * scale)
 
 
+def hann_offset(below: FloatArray, top: FloatArray, above: FloatArray) -> FloatArray:
+    """How far a tone lies above a peak of a Hann-windowed amplitude spectrum, in lines."""
+    return 2 * (above - below) / (below + 2 * top + above + np.finfo(float).tiny)
+
+
 def _spectrum(samples: FloatArray, window: FloatArray) -> ComplexArray:
     size = fft.next_fast_len(samples.size, real=True)
     return fft.rfft(samples * window, size) * (4 / samples.size)
@@ -147,8 +152,7 @@ def _lines(
     if claimed is not None:
         peaks = peaks[claimed[peaks] < CLAIMED_SHARE * power[peaks] + 3 * floors[peaks]]
     peaks = peaks[np.argsort(-power[peaks])[:MAX_TONES]]
-    below, top, above = (np.sqrt(power[peaks + step]) for step in (-1, 0, 1))
-    between = 2 * (above - below) / (below + 2 * top + above)  # Exact for a Hann window.
+    between = hann_offset(*(np.sqrt(power[peaks + step]) for step in (-1, 0, 1)))
     to_middle = np.exp(1j * np.pi * peaks * (samples.size - 1) / size)
     phasors = spectrum[peaks] * to_middle * (1 - between**2) / np.sinc(between)
     return 2 * np.pi * (peaks + between) / size, phasors

@@ -1,7 +1,7 @@
 """The table of extraction methods, and the one call that runs them."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Any
 
@@ -54,12 +54,7 @@ def extract(x: ArrayLike, fs: float, *, method: str = "ksvd", **options: Any) ->
     >>> bp.extract(test.signal, test.fs, method="ksvd").signal.shape
     (20000,)
     """
-    known = method_options(method)
-    if unknown := sorted(set(options) - set(known)):
-        raise ArgumentError(
-            f"Method {method!r} has no option {unknown[0]!r}. "
-            f"Its options are: {', '.join(known) or 'none'}."
-        )
+    check_options(method, options)
     return _load(method)(as_signal(x, min_length=MIN_SAMPLES), as_sample_rate(fs), **options)
 
 
@@ -67,6 +62,16 @@ def method_options(method: str) -> list[str]:
     """The names of a method's keyword options."""
     parameters = inspect.signature(_load(method)).parameters.values()
     return [option.name for option in parameters if option.kind is option.KEYWORD_ONLY]
+
+
+def check_options(method: str, options: Iterable[str]) -> None:
+    """Refuse an unknown method, or an option that it does not have."""
+    known = method_options(method)
+    if unknown := sorted(set(options) - set(known)):
+        raise ArgumentError(
+            f"Method {method!r} has no option {unknown[0]!r}. "
+            f"Its options are: {', '.join(known) or 'none'}."
+        )
 
 
 def check_length(x: FloatArray, method: str, limit: int) -> None:

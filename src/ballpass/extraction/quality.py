@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from ballpass.dsp.envelope import envelope_spectrum
 from ballpass.dsp.levels import overall_levels
+from ballpass.dsp.tones import hann_offset
 from ballpass.errors import ArgumentError
 from ballpass.validation import as_signal
 
@@ -75,19 +76,20 @@ def impulsiveness(x: ArrayLike, fs: float) -> Impulsiveness | None:
     --------
     >>> import ballpass as bp
     >>> test = bp.simulate_paper2()
-    >>> round(impulsiveness(test.impacts, test.fs).envelope_peak_hz)
-    79
+    >>> round(impulsiveness(test.impacts, test.fs).envelope_peak_hz, 1)
+    78.8
     """
     samples = as_signal(x, min_length=16 * MIN_REPEATS, allow_constant=True)
     levels = overall_levels(samples)
     if levels.kurtosis is None:
         return None
     spectrum = envelope_spectrum(samples, fs)
-    peak = MIN_REPEATS + int(np.argmax(spectrum.amplitudes[MIN_REPEATS:]))
+    peak = MIN_REPEATS + int(np.argmax(spectrum.amplitudes[MIN_REPEATS:-1]))
+    between = hann_offset(*spectrum.amplitudes[peak - 1 : peak + 2].astype(float))
     floor = np.median(spectrum.amplitudes[: 2 * peak + 16])
     return Impulsiveness(
         kurtosis=levels.kurtosis,
-        envelope_peak_hz=float(spectrum.frequencies[peak]),
+        envelope_peak_hz=float((peak + between) * spectrum.frequencies[1]),
         envelope_peak_db=_decibels(spectrum.amplitudes[peak], floor),
     )
 
