@@ -20,7 +20,8 @@ def read(path: Path) -> Contents:
     """Read integer samples as fractions of full scale, and floats as they are."""
     with soundfile.SoundFile(path) as file:
         short, claim = _SHORTFALL.search(file.extra_info), _RF64_CLAIM.search(file.extra_info)
-        if (short and int(short[1]) > int(short[2])) or (claim and int(claim[1]) > path.stat().st_size):
+        size = path.stat().st_size
+        if (short and int(short[1]) > int(short[2])) or (claim and int(claim[1]) > size):
             raise Unreadable("it is truncated: its header claims more samples than it holds.")
         check_size(file.frames * file.channels)
         dtype = "float32" if file.subtype in _EXACT_IN_FLOAT32 else "float64"

@@ -12,6 +12,7 @@ from ballpass.io.contents import Unreadable
 from ballpass.io.layout import Kind, Layout
 from ballpass.io.metadata import wall_clock
 from ballpass.io.roles import Column
+from ballpass.io.timebase import past_midnight
 from ballpass.validation import FloatArray
 
 _TIME_OF_DAY = r"(\d\d?):(\d\d?)(?::(\d\d?))?(?:([.,:])(\d+))? ?([AaPp][Mm])?"
@@ -50,18 +51,16 @@ def parse_rows(source: bytes | Path, layout: Layout, lines_before: int = 0) -> R
         values = {index: x[kept] for index, x in values.items()}
     rows = Rows([], first_line, kept, notes)
     _refuse_surplus_cells(frame, layout, first_line)
-    for index, x in values.items():
-        name = layout.names[index]
-        if kept is not None:
-            x = _without_holes(
-                x, frame.to_series(index), name or f"column {index + 1}", rows, layout.kinds[index]
-            )
+    for index, numbers in values.items():
+        name, kind = layout.names[index], layout.kinds[index]
+        label, cells = name or f"column {index + 1}", frame.to_series(index)
+        x = numbers if kept is None else _without_holes(numbers, cells, label, rows, kind)
         if x is None:
             continue
         if layout.kinds[index] is Kind.STAMP:
             # The date may be in the same cell or in the one before.
             origin = wall_clock(" ".join(layout.first_row[max(0, index - 1) : index + 1][::-1]))
-            rows.columns.append(Column(name, _past_midnight(x), "s", origin=origin))
+            rows.columns.append(Column(name, past_midnight(x), "s", origin=origin))
         else:
             rows.columns.append(Column(name, x, layout.units[index]))
     return rows
@@ -69,7 +68,7 @@ def parse_rows(source: bytes | Path, layout: Layout, lines_before: int = 0) -> R
 
 def stamp_column(name: str, stamps: pl.Series) -> Column:
     """Timestamps written as text, as a time column in seconds."""
-    return Column(name, _past_midnight(_seconds_of_day(stamps)), "s", origin=wall_clock(stamps[0]))
+    return Column(name, past_midnight(_seconds_of_day(stamps)), "s", origin=wall_clock(stamps[0]))
 
 
 def _frame(source: bytes | Path, layout: Layout) -> pl.DataFrame:
@@ -127,10 +126,6 @@ def _seconds_of_day(stamps: pl.Series) -> FloatArray:
     )
     parts = stamps.str.extract_groups(_TIME_OF_DAY.replace(r"\d", "[0-9]")).struct.unnest()
     return parts.select(seconds + fraction).to_series().to_numpy()
-
-
-def _past_midnight(seconds: FloatArray) -> FloatArray:
-    return seconds + 86400 * np.cumsum(np.diff(seconds, prepend=seconds[0]) < -80000)
 
 
 def _data_rows(

@@ -22,7 +22,10 @@ def decode(data: bytes) -> str:
     else:
         from charset_normalizer import from_bytes
 
-        best = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        # The default threshold rejects text that is unlike prose, as tables of numbers are.
+        best = from_bytes(
+            data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
+        ).best()
         text = "\0" if best is None else str(best)
     if _CONTROL.search(text, 0, 1024):
         raise Unreadable("its format is unknown: it is neither text nor a supported binary format.")

@@ -10,6 +10,7 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from collections import defaultdict
 from contextlib import suppress
 from importlib import import_module
@@ -28,31 +29,39 @@ _idle: defaultdict[int, list["subprocess.Popen[bytes]"]] = defaultdict(list)
 def read_isolated(module: str, path: Path) -> Contents:
     """Return ``module.read(path)``, computed in a helper. Each thread gets a helper to itself."""
     request = (module, path.absolute(), SECONDS + SECONDS_PER_BYTE * path.stat().st_size)
-    helper = _take_helper()
+    answer = None
+    with suppress(IndexError):
+        answer = _ask(_idle[os.getpid()].pop(), request)
+    if answer is None:  # A used helper may have died of an earlier file, so try a fresh one.
+        answer = _ask(_start(), request)
+    if answer is None:
+        raise Unreadable("it is corrupt or too large: the library that reads it crashed.")
+    if isinstance(answer, str):
+        raise Unreadable(answer)
+    return answer
+
+
+def _ask(
+    helper: "subprocess.Popen[bytes]", request: tuple[str, Path, float]
+) -> Contents | str | None:
+    """The contents, the reason for refusing them, or None if the helper crashed."""
     assert helper.stdin and helper.stdout
+    deadline = time.monotonic() + request[2]
     try:
         pickle.dump(request, helper.stdin)
         helper.stdin.flush()
         answer = pickle.load(helper.stdout)
     except BaseException as error:
         _stop(helper)
-        if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
-            raise Unreadable(
-                "it is corrupt or too large: the library that reads it crashed or did not finish."
-            ) from None
-        raise
-    if isinstance(answer, str):
-        _stop(helper)  # A library that has failed may have damaged its own state.
-        raise Unreadable(answer)
+        if not isinstance(error, EOFError | OSError | pickle.UnpicklingError):
+            raise
+        hung = time.monotonic() > deadline
+        return "it is corrupt: the library that reads it did not finish." if hung else None
     _idle[os.getpid()].append(helper)
     return answer
 
 
-def _take_helper() -> "subprocess.Popen[bytes]":
-    with suppress(IndexError):
-        while (helper := _idle[os.getpid()].pop()).poll() is not None:
-            _stop(helper)
-        return helper
+def _start() -> "subprocess.Popen[bytes]":
     settings = {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "2"}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
@@ -77,7 +86,7 @@ def _stop_idle_helpers() -> None:
 def _serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints is no answer.
-    while sys.stdin.buffer.peek(1):
+    while True:  # Until the parent closes the pipe, and reading from it fails.
         pickle.dump(_answer(*pickle.load(sys.stdin.buffer)), answers, pickle.HIGHEST_PROTOCOL)
         answers.flush()
 

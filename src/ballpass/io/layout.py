@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
 from ballpass.io.contents import MAX_CHANNELS, Unreadable
 from ballpass.io.units import is_unit, split_unit
@@ -80,7 +81,9 @@ def find_layout(lines: list[str], separator: str | None = None) -> Layout:
     if max(map(len, rows), default=0) > MAX_CHANNELS:
         raise Unreadable(f"it has more than {MAX_CHANNELS} columns, which is the limit.")
     late = _column_kinds(rows)
-    core = {index: kind for index, kind in enumerate(late) if kind in (Kind.NUMBER, Kind.STAMP)}
+    core: dict[int, Kind] = {
+        index: kind for index, kind in enumerate(late) if kind in (Kind.NUMBER, Kind.STAMP)
+    }
     start = _first_data_line(lines, separator, core) if Kind.NUMBER in late else None
     if start is None:
         raise Unreadable(
@@ -94,7 +97,7 @@ def find_layout(lines: list[str], separator: str | None = None) -> Layout:
     names, units = _headings(above, separator, list(core), width)
 
     kinds, header = [], above + _paired(above, separator)
-    for index, kind in enumerate(_column_kinds(early + [[""] * width])):
+    for index, kind in enumerate(_column_kinds([*early, [""] * width])):
         if index < min(core) and not names[index]:
             kind = Kind.TEXT  # Some oscilloscopes put their settings beside the data.
         kinds.append(core.get(index, kind))
@@ -281,7 +284,7 @@ def _paired(above: list[str], separator: str) -> list[str]:
     rows = [split(line, separator) for line in above[-100:]]
     return [
         f"{key}={value}"
-        for upper, lower in zip(rows, rows[1:], strict=False)
+        for upper, lower in pairwise(rows)
         if len(upper) > 1 and Kind.NUMBER not in map(kind_of, upper)
         for key, value in zip(upper, lower, strict=False)
         if kind_of(value) is Kind.NUMBER

@@ -53,8 +53,8 @@ def read(path: Path) -> Contents:
             stretches.append([segment])
         else:
             raise Unreadable(
-                f"its segments have gaps between them, the first at {stretches[1][0].rows.locate(0)}"
-                ". Record one continuous stretch."
+                "its segments have gaps between them, the first at "
+                f"{stretches[1][0].rows.locate(0)}. Record one continuous stretch."
             )
     if not stretches:
         raise Unreadable("it is truncated or has no samples: no data follows an X_Value row.")
@@ -111,7 +111,8 @@ def _segment(
     columns = []
     for index, column in zip(numeric, rows.columns, strict=True):
         if column.name != _TIME:
-            step = _number(tag("Delta_X", index))
+            # A channel without samples carries a placeholder step.
+            step = _number(tag("Delta_X", 1 if np.isnan(column.values[0]) else index))
             rate = 1 / step if step and 0 < step < np.inf else None
             columns.append(replace(column, fs=rate, fs_source=(rate and "header Delta_X") or None))
         elif not np.isnan(column.values[0]):

@@ -25,7 +25,7 @@ _VALUE = (
 _RATE = re.compile(rf"(?<![a-z])(?P<key>{_RATE_KEYS}){_VALUE}", re.I)
 _STEP = re.compile(rf"(?<![a-z])(?P<key>{_STEP_KEYS}){_VALUE}", re.I)
 _UNIT = re.compile(
-    r"(?:^|[#%;,\t\"])\s*(?:(?:vertical|y|y ?axis|engineering|physical|signal|data) ?)?"
+    r"(?:^|[#%;,\"]| (?=units?=))\s*(?:(?:vertical|y|y ?axis|engineering|physical|signal|data) ?)?"
     r"(?:units?(?: ?(?:string|label))?|einheit|eu)[\s\"]*[\s:=,;](?P<values>.*)",
     re.I,
 )
@@ -92,11 +92,11 @@ def stated_in(lines: Iterable[str], kind: str = "header", *, decimal_comma: bool
             for match in pattern.finditer(words):
                 if value := _quantity(match, pattern is _RATE, decimal_comma):
                     found[value] = line[slice(*match.span("key"))]
-        if not units and (match := _UNIT.search(words)):
-            cells = (cell.strip(" \"'[]") for cell in re.split("[,;]", match["values"]))
+        if not units and (labelled := _UNIT.search(words)):
+            cells = (cell.strip(" \"'[]") for cell in re.split("[,;]", labelled["values"]))
             units = [cell for cell in cells if is_unit(cell) and not time_scale(cell)]
-        if match := _START_KEY.match(words):
-            moments.append(match["value"])
+        if dated := _START_KEY.match(words):
+            moments.append(dated["value"])
         is_spectrum |= bool(_FREQUENCY_AXIS.search(words))
     fs = source = None
     found = rates or {1 / step: key for step, key in steps.items()}

@@ -74,8 +74,8 @@ class Role(Enum):
     FREQUENCY = auto()
 
 
-def assign_roles(columns: list[Column]) -> list[Role]:
-    """The role of each column of one table."""
+def assign_roles(columns: list[Column], *, accompanied: bool = False) -> list[Role]:
+    """The role of each column. A lone one is no axis, unless ``accompanied`` in another table."""
     parts = [column.clock_part in CLOCK_PARTS for column in columns]
     unnamed_clock = _unnamed_clock_width(columns)
     roles: list[Role] = []
@@ -84,7 +84,7 @@ def assign_roles(columns: list[Column]) -> list[Role]:
             roles.append(Role.CLOCK)
         else:
             leading = Role.SIGNAL not in roles and index < len(columns) - 1
-            roles.append(_role(column, leading, alone=len(columns) == 1))
+            roles.append(_role(column, leading, alone=len(columns) == 1 and not accompanied))
     return roles
 
 
@@ -129,7 +129,7 @@ def _rises(x: FloatArray) -> bool:
         falls = np.count_nonzero(part[1:] < part[:-1])
         if falls > (part.size > 16) + part.size // 200:
             return False
-    return np.count_nonzero(x[1:] > x[:-1]) > 2 * falls
+    return bool(np.count_nonzero(x[1:] > x[:-1]) > 2 * falls)
 
 
 def _is_straight(x: FloatArray) -> bool:

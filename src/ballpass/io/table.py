@@ -10,7 +10,7 @@ from ballpass.io.contents import SPECTRUM, Contents, Unreadable
 from ballpass.io.metadata import Stated, stated_by
 from ballpass.io.roles import CLOCK_PARTS, Column, Role, assign_roles
 from ballpass.io.settings import RATE_TOLERANCE
-from ballpass.io.timebase import Locate, Timebase, timebase
+from ballpass.io.timebase import Locate, Timebase, past_midnight, timebase
 from ballpass.recording import Channel
 
 UNIX_TIMES = (1e9, 2.2e9)
@@ -41,7 +41,7 @@ def channels_of(columns: list[Column], stated: Stated, locate: Locate = at_sampl
         column = columns[index]
         fs, source = (column.fs, column.fs_source) if column.fs else (stated.fs, stated.fs_source)
         samples = column.values
-        if axes and not np.isnan(samples[[0, -1]]).all():
+        if axes:
             # Each signal follows the nearest time column on its left.
             at = max((at for at in axes if at < index), default=min(axes))
             if at not in timings:
@@ -105,7 +105,7 @@ def _axes(
     if clock and Role.TIME not in roles:
         if clock[0].name:
             seconds = sum(c.values.astype(float) * CLOCK_PARTS[c.clock_part] for c in clock)
-            return {0: [Column("the clock", np.asarray(seconds), "s")]}
+            return {0: [Column("the clock", past_midnight(np.asarray(seconds)), "s")]}
         contents.notes.append(f"The first {len(clock)} columns are a clock, not signals.")
         return {}
     # An unlabelled ramp is time only for want of anything better. A counter gives no rate, but

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ballpass.io.cells import parse_rows
-from ballpass.io.contents import MAX_CHANNELS, Contents, Unreadable, check_size
+from ballpass.io.contents import Contents, Unreadable, check_size
 from ballpass.io.decoding import decode, is_plain
 from ballpass.io.layout import SEPARATORS, Kind, Layout, find_layout, split
 from ballpass.io.metadata import stated_in
@@ -17,6 +17,9 @@ HEAD_BYTES = 1 << 15
 """How much is looked at to find the layout, at first."""
 
 LONGEST_HEADER = 1 << 20
+
+WIDE = 128
+"""A few rows of more cells than this are signals, not samples of so many channels."""
 
 
 def read(path: Path) -> Contents:
@@ -76,13 +79,13 @@ def _contents(source: bytes | Path, layout: Layout, header: Sequence[str] = ()) 
 def _upright(text: str) -> str:
     """Turn a few very long rows, each a signal, into columns."""
     last = text[text.rfind("\n", 0, len(text.rstrip())) + 1 :][:LONGEST_HEADER].strip()
-    separator = next((s for s in SEPARATORS if last.count(s) > MAX_CHANNELS), None)
-    if separator is None or text.count("\n") > MAX_CHANNELS:
+    separator = next((s for s in SEPARATORS if len(last.split(s.strip(" ") or None)) > WIDE), None)
+    if separator is None or 8 * text.count("\n") > last.count(separator):
         return text
     check_size(text.count(separator))
     lines = text.splitlines()
-    header = [line for line in lines if line.count(separator) <= MAX_CHANNELS]
-    signals = [split(line, separator) for line in lines if line.count(separator) > MAX_CHANNELS]
+    header = [line for line in lines if line.count(separator) < WIDE]
+    signals = [split(line, separator) for line in lines if line.count(separator) >= WIDE]
     return "\n".join([*header, *map("\t".join, zip_longest(*signals, fillvalue=""))])
 
 

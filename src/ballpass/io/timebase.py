@@ -86,6 +86,11 @@ def timebase(times: FloatArray, name: str, locate: Locate) -> Timebase:
     return Timebase(1 / step, note)
 
 
+def past_midnight(seconds: FloatArray) -> FloatArray:
+    """Times of day, counted on where they fall back by most of a day."""
+    return seconds + 86400 * np.cumsum(np.diff(seconds, prepend=seconds[0]) < -80000)
+
+
 def _refuse_gaps(times: FloatArray, steps: FloatArray, name: str, locate: Locate) -> None:
     """A gap is a long step whose time is never made up. Rounded or late stamps catch up."""
     step = _undisturbed_step(times, steps)
@@ -97,7 +102,8 @@ def _refuse_gaps(times: FloatArray, steps: FloatArray, name: str, locate: Locate
         allowed = LOST_IF_STAMPED
     else:
         allowed = LOST_IF_COMPUTED if steps.all() else LOST_IF_COARSE
-    for at in np.sort(suspects[np.argsort(-steps[suspects], kind="stable")[:64]]):
+    # Coarse times make every tick a suspect, so only the earliest and the longest are tried.
+    for at in np.union1d(suspects[:32], suspects[np.argsort(steps[suspects])[-32:]]):
         reach = 64 + int(min(2 * steps[at] / step, steps.size, 2**20))
         first = max(0, at - reach)
         lateness = times[first : at + reach] - times[first]

@@ -1,6 +1,7 @@
 """Finding the signals among nested, named arrays: what MATLAB, HDF5 and NumPy files hold."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -55,7 +56,8 @@ def contents_of(tree: Tree, joiner: str, kind: str) -> Contents:
     search.visit(tree, (), Stated())
     contents = Contents()
     contents.leave_out(search.unusable, "complex or of too many dimensions")
-    roles = {table: assign_roles(table.columns) for table in search.tables}
+    lengths = Counter(table.length for table in search.tables)
+    roles = {t: assign_roles(t.columns, accompanied=lengths[t.length] > 1) for t in search.tables}
     signals = [table for table in search.tables if Role.SIGNAL in roles[table]]
     spectra = [t for t in signals if Role.FREQUENCY in roles[t] and Role.TIME not in roles[t]]
     spectra += [table for table in signals if table.stated.is_spectrum]
@@ -99,7 +101,7 @@ def _shared_time(table: _Table, roles: dict[_Table, list[Role]]) -> list[Column]
         if other.length == table.length
         and (table.place[: len(other.place)] == other.place or Role.SIGNAL not in its_roles)
         for column, role in zip(other.columns, its_roles, strict=True)
-        if role is Role.TIME
+        if role is Role.TIME or (role is Role.RAMP and other is not table)
     ]
     if not found or any(column.fs for column in table.columns):
         return []
@@ -141,7 +143,11 @@ class _Search:
                 self.visit(value, (*place, key), stated)
             elif key in arrays:
                 # "fs_acc" is about "acc" alone.
-                about = {k: v for k, v in scalars.items() if key.lower() in k.lower().split("_")}
+                about = {
+                    name.removeprefix(f"{key}_").removesuffix(f"_{key}"): scalar
+                    for name, scalar in scalars.items()
+                    if name.startswith(f"{key}_") or name.endswith(f"_{key}")
+                }
                 columns = self._columns(key, arrays[key], place, tree, about, len(arrays) == 1)
                 if not columns:
                     continue
@@ -217,7 +223,7 @@ def _unpacked(value: Any) -> Any:
     if not isinstance(array, np.ndarray | np.generic):
         return value
     if array.dtype.names:
-        fields = {name: array[name] for name in array.dtype.names}
+        fields = {name: np.asarray(array)[name] for name in array.dtype.names}
         return (value.attributes if isinstance(value, Annotated) else {}) | fields
     if array.size == 1:
         item = array.item()
@@ -245,9 +251,9 @@ def _labels(tree: Tree, count: int) -> list[str]:
     """A list of channel names with one for each of ``count`` columns, if the group has one."""
     for key, value in tree.items():
         labels = [value] if isinstance(value, str) else value
-        if _LABELS_KEY.search(key) and isinstance(labels, list) and len(labels) == count:
-            if all(isinstance(label, str) and label for label in labels) and (
-                count > 1 or key.lower() == "name"
-            ):
-                return [label.strip() for label in labels]
+        fits = key.lower() in ("name", "names") or (count > 1 and _LABELS_KEY.search(key))
+        if fits and isinstance(labels, list) and len(labels) == count:
+            words = [label.strip() for label in labels if isinstance(label, str)]
+            if len(words) == count and all(words):
+                return words
     return []

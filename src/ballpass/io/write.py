@@ -47,7 +47,8 @@ def write_signals(
 def _write_csv(path: Path, signals: dict[str, FloatArray], fs: float, unit: str | None) -> None:
     import polars as pl
 
-    table = {"time (s)": np.arange(len(next(iter(signals.values())))) / fs}
+    length = len(next(iter(signals.values())))
+    table: dict[str, FloatArray] = {"time (s)": np.arange(length) / fs}
     for name, x in signals.items():
         heading = f"{name} ({unit})" if unit else name
         table["'" + heading if heading.startswith(_FORMULA_STARTS) else heading] = x

@@ -52,9 +52,10 @@ def info(
 
 def _facts(channel: "Channel") -> dict[str, Any]:
     from ballpass.dsp.levels import overall_levels
+    from ballpass.validation import as_signal
 
     try:
-        levels = overall_levels(channel.samples)
+        levels = overall_levels(as_signal(channel.samples, allow_constant=True))
     except ArgumentError as error:
         say(f"Note: No levels for {channel.name!r}. {error}")
         levels = None
