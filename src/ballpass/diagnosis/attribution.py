@@ -93,6 +93,7 @@ def alternatives(
     machine: Machine,
     frequency: float,
     element: Element | None,
+    spacing: float | None,
     resolution: float,
     *,
     locked: bool,
@@ -125,10 +126,13 @@ def alternatives(
     if (shaft := machine.shaft) is not None:
         order = frequency / shaft.frequency
         whole = max(1, round(order))
-        # With an imprecise speed only 1x and 2x are certain, as no bearing line comes that low.
-        lock = shaft.uncertainty + _LOCK_TOLERANCE if shaft.precise or whole <= 2 else -np.inf
+        # An imprecise speed decides nothing, unless the family is flanked by the shaft's harmonics.
+        decisive = shaft.precise or (shaft.measured and spacing == shaft.frequency)
+        lock = shaft.uncertainty + _LOCK_TOLERANCE if decisive else -np.inf
+        # Near 1x and 2x lie only the lines of rotors, belts and couplings, so no lock is needed.
+        near = max(SLIP, shaft.uncertainty) if whole <= 2 and element is None else lock
         harmonic = whole * shaft.frequency
-        tried.append(compare("shaft", f"{whole} x shaft", harmonic, np.inf if locked else lock))
+        tried.append(compare("shaft", f"{whole} x shaft", harmonic, np.inf if locked else near))
         ratio = Fraction(order).limit_denominator(_GEAR_DENOMINATOR)
         if ratio.denominator > 1:
             gear = compare("gear", f"{ratio} x shaft", float(ratio) * shaft.frequency, lock)
@@ -137,6 +141,13 @@ def alternatives(
             tried.append(gear)
     hum = min((f * m for f in MAINS_HZ for m in _MAINS_MULTIPLES), key=lambda f: abs(f - frequency))
     tried.append(compare("mains", "mains hum", hum, MAINS_DRIFT))
+    if element == "ball" and spacing == machine.expected("cage"):
+        tried = [
+            Alternative(other.source, True, f"{other.reason}, but with cage sidebands")
+            if other.source in ("shaft", "mains") and not other.ruled_out
+            else other
+            for other in tried
+        ]
     if element is not None:
         others = [name for name in LINE_NAMES if name != element]
         other = min(others, key=lambda name: abs(frequency / machine.expected(name) - 1))

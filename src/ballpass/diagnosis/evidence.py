@@ -32,7 +32,7 @@ _NARROWEST_ORDERS = 30
 # Wide enough to hold a line of every bearing family, narrow enough to isolate a gear tone.
 _WHITENING_ORDERS = 4
 # Of two nearly equal families, the one at a fault frequency or at 1x is the likelier carrier.
-_EXPECTED_PRIOR = 1.35
+_EXPECTED_PRIOR = 1.4
 _MOST_FAMILIES = 5
 # Lines far below a family are slow changes in level, and no rival explanation of its impacts.
 _RIVAL_REACH = 0.4
@@ -69,9 +69,9 @@ def measure(x: FloatArray, fs: float, machine: Machine, part: slice) -> Evidence
     lines = find_lines(scan.envelopes)
     if machine.shaft:
         machine = replace(machine, shaft=refine_shaft(shaft_hz, scan, lines))
-    locked = np.zeros(lines.frequencies.size, bool)
-    if machine.shaft and machine.shaft.precise:
-        locked = on_multiples(lines, machine.shaft.frequency)
+    locked = (
+        machine.shaft.claims(lines) if machine.shaft else np.zeros_like(lines.frequencies, bool)
+    )
 
     families, strengths = _free_families(lines, locked, machine, scan.envelopes.resolution)
     families += _shaft_families(lines, locked, machine)
@@ -95,12 +95,14 @@ def _free_families(
     combs = fit_combs(
         lines, depths, machine.misfits(lines.frequencies, resolution).min(axis=0) <= 1
     )
-    elements = elements_of(machine.misfits(combs.frequencies, resolution))
+    misfits = machine.misfits(combs.frequencies, resolution)
     strengths = dict.fromkeys(LINE_NAMES, 0.0) if machine.shaft and machine.bearing else {}
-    for element, value in zip(elements, strength(combs.pick(depths)).max(axis=1), strict=True):
+    for element, value in zip(
+        elements_of(misfits), strength(combs.pick(depths)).max(axis=1), strict=True
+    ):
         if element is not None:
             strengths[element] = max(strengths[element], float(value))
-    priors = np.array([_EXPECTED_PRIOR if element else 1 for element in elements])
+    priors = 1 + (_EXPECTED_PRIOR - 1) * np.maximum(1 - misfits.min(axis=0) ** 2, 0)
     families = group_families(lines, depths, combs, priors, machine.spacings())
     return list(islice(families, _MOST_FAMILIES)), strengths
 
@@ -126,9 +128,11 @@ def _finding(
     resolution = scan.envelopes.resolution
     depths = lines.amplitudes[family.band]
     members = list(family.harmonics.values())
-    shaft_depth = float(depths[locked].max(initial=0))
     match = match_element(machine, family.frequency, family.spacing, resolution)
     element = match[0] if match else None
+    # A cage's own harmonics can fall on the shaft's.
+    of_shaft = locked & ~on_multiples(lines, family.frequency) if element == "cage" else locked
+    shaft_depth = float(depths[of_shaft].max(initial=0))
 
     def line(number: int, sideband: int, index: int) -> Line:
         return Line(number, sideband, float(lines.frequencies[index]), float(depths[index]))
@@ -142,8 +146,10 @@ def _finding(
         strength=float(family.strengths[family.band]),
         depth=float(np.linalg.norm(depths[members])),
         significance=float(strength(lines.significance[family.band, members])),
+        noise_depth=float(lines.detectable[family.band, members].min()),
         rival_depth=0,
         neighbour_depth=0,
+        clutter_depth=0,
         shaft_depth=shaft_depth,
         kurtosis=float(scan.kurtosis[family.band]),
         band=spectrum.band,
@@ -155,6 +161,7 @@ def _finding(
             machine,
             family.frequency,
             element,
+            family.spacing,
             resolution,
             locked=bool(locked[members].all()),
             with_shaft_lines=2 * shaft_depth > depths[members].max(),
@@ -172,25 +179,32 @@ def _with_rivals(
     machine: Machine,
 ) -> tuple[Finding, ...]:
     """Add to each finding the depth of the lines it competes with in its band."""
-    explained, of_bearing = locked.copy(), np.zeros_like(locked)
+    foreign, of_bearing, carriers = np.zeros((3, locked.size), bool)
     for finding, family in zip(findings, families, strict=True):
-        if finding.other_source:
-            explained |= on_multiples(lines, family.frequency)
+        if finding.other_source in ("mains", "listed frequency"):
+            foreign |= on_multiples(lines, family.frequency)
+        elif finding.other_source:
+            locked = locked | on_multiples(lines, family.frequency)
         elif finding.element:
             of_bearing |= family.own
+            carriers |= on_multiples(lines, family.frequency)
     rivalled = []
     for finding, family in zip(findings, families, strict=True):
-        others = ~(family.own | explained) & (lines.frequencies > _RIVAL_REACH * family.frequency)
+        depths = lines.amplitudes[family.band] * ~(foreign | on_multiples(lines, family.frequency))
+        depths[list(family.harmonics.values())] = 0
+        depths[lines.frequencies < _RIVAL_REACH * family.frequency] = 0
+        others = ~(family.own | locked)
         if finding.element in ("ball", "cage"):
             # These also meet any one spot of the inner ring, at the shaft rate less the cage rate.
             shaft_hz, cage_hz = machine.spacings()
             others &= ~on_multiples(lines, shaft_hz - cage_hz + cage_hz * _slip(finding))
-        depths = lines.amplitudes[family.band]
-        rival, neighbour = (
-            depths[others & mask].max(initial=0) for mask in (~of_bearing, of_bearing)
-        )
         rivalled.append(
-            replace(finding, rival_depth=float(rival), neighbour_depth=float(neighbour))
+            replace(
+                finding,
+                rival_depth=float(depths[others & ~of_bearing].max(initial=0)),
+                neighbour_depth=float(depths[others & of_bearing].max(initial=0)),
+                clutter_depth=float(depths[~carriers].max(initial=0)),
+            )
         )
     return tuple(rivalled)
 

@@ -12,6 +12,8 @@ from ballpass.validation import FloatArray
 HARMONICS = 5
 # The load zone is at least a quarter of a turn wide, so its sidebands have faded by the fourth.
 _SIDEBANDS = 4
+# The shaft turns 2.2 to 2.6 times per turn of the cage. Impacts are faster against either.
+_LEAST_IMPACTS_PER_SWELL = 2.8
 _STARTING_LINES = 40
 # Standard deviations that the harmonics, without the clearest, must add up to. Noise has lines of
 # 4 sigma somewhere in most scans, but hardly ever two in harmonic relation in one band.
@@ -96,7 +98,8 @@ def group_families(
         real = (strength(sigmas) >= _LEAST_SIGNIFICANCE) & (
             sigmas.max(axis=0) >= _LEAST_PEAK_SIGNIFICANCE
         )
-        real &= held[::2].any(axis=0)  # Even harmonics alone belong to twice the frequency.
+        # Even harmonics, all but alone, belong to twice the frequency.
+        real &= held[::2].max(axis=0) > 0.3 * held.max(axis=0)
         scores = real * priors[:, None] * (held.sum(axis=0) - held.max(axis=0) / 2)
         if not scores.any():
             return
@@ -135,7 +138,9 @@ def _sidebands(
     """The spacings at which the first two harmonics have sidebands, the deepest first."""
     trials = np.array(spacings)
     if not spacings:
-        low = np.flatnonzero((lines.frequencies < frequency / 2.2) & (depths > 0))
+        low = np.flatnonzero(
+            (lines.frequencies < frequency / _LEAST_IMPACTS_PER_SWELL) & (depths > 0)
+        )
         trials = lines.frequencies[low[np.argsort(-depths[low])[:3]]]
     trials = trials[trials < frequency / 1.5]
     places = [(number, side) for number in (1, 2) for side in (-2, -1, 1, 2)]

@@ -82,10 +82,14 @@ class Finding:
     """The same with the deepest."""
     significance: float
     """Standard deviations above the noise floor, leaving out the clearest harmonic."""
+    noise_depth: float
+    """The depth below which a line in the band is lost in the noise."""
     rival_depth: float
     """The deepest line in the band that no family with a known cause accounts for."""
     neighbour_depth: float
     """The deepest line in the band of another bearing element's family."""
+    clutter_depth: float
+    """The deepest line in the band that is no bearing harmonic: sidebands and shaft lines count."""
     shaft_depth: float
     """The deepest shaft harmonic in the band."""
     kurtosis: float

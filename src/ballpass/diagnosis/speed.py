@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ballpass.dsp.bandscan import BandScan
 from ballpass.dsp.lines import Lines, find_lines
@@ -40,6 +40,18 @@ class Shaft:
         """Whether lines can be assigned to the shaft by their frequency."""
         return self.uncertainty <= _PRECISE
 
+    def claims(self, lines: Lines) -> NDArray[np.bool_]:
+        """Which lines are certainly this shaft's harmonics."""
+        numbers = np.maximum(np.rint(lines.frequencies / self.frequency), 1)
+        miss = np.abs(lines.frequencies - numbers * self.frequency)
+        below_bearing = (numbers <= 2) & self.measured
+        slack = below_bearing * self.uncertainty * lines.frequencies
+        # Wandering speed smears a shaft line but leaves its centre in place.
+        tolerances = np.minimum(
+            lines.tolerances, 0.35 * lines.resolution + _PRECISE * lines.frequencies
+        )
+        return (miss < tolerances + slack) & (below_bearing | self.precise)
+
 
 def as_speed(rpm: ArrayLike | None, size: int) -> FloatArray | float | None:
     """Check a speed in rpm: nothing, one number, or one for each of ``size`` samples."""
@@ -67,6 +79,8 @@ def refine_shaft(stated: float, scan: BandScan, envelope_lines: Lines) -> Shaft:
     found = np.concatenate([lines.frequencies for lines in both])
     sigmas = np.concatenate([lines.significance.max(axis=0) for lines in both])
     numbers = np.rint(found / stated)
+    # In the envelope, the cage's fifth harmonic always lies near 2x.
+    may_start = numbers <= np.repeat([2, 1], [lines.frequencies.size for lines in both])
     keep = (numbers <= _HARMONICS) & (np.abs(found - numbers * stated) < NAMEPLATE_ERROR * found)
     found, sigmas, numbers = found[keep], sigmas[keep], numbers[keep]
     speeds = found / numbers
@@ -75,7 +89,7 @@ def refine_shaft(stated: float, scan: BandScan, envelope_lines: Lines) -> Shaft:
     for mains in MAINS_HZ:  # Hum and the shaft of a motor on the mains come close together.
         votes[np.abs(found - mains * np.rint(found / mains)) < MAINS_DRIFT * found] *= 0.8
 
-    starts = np.flatnonzero(numbers <= 2)
+    starts = np.flatnonzero(may_start[keep])
     gaps = np.abs(speeds / speeds[starts, None] - 1)
     agree = gaps < 2 * np.hypot(errors, errors[starts, None])
     support = (agree & ((numbers <= 2) | (gaps < _PRECISE))) @ votes

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import isclose
 
 from ballpass.diagnosis.evidence import Evidence
-from ballpass.diagnosis.result import Finding, Status
+from ballpass.diagnosis.result import BandMap, Finding, Status
 
 
 @dataclass(frozen=True)
@@ -13,15 +13,17 @@ class Thresholds:
     """Strengths and depths are depths of modulation, so none depends on scale or record length."""
 
     clear_strength: float = 0.10
-    """Sound bearings modulate their own running noise by several percent, and hardly more."""
-    clear_lead: float = 2.2
-    """They do so at all their fault frequencies alike, whereas damage lifts one family."""
+    """Sound bearings modulate their own running noise by several percent, and seldom more."""
+    clear_lead: float = 2.5
+    """They do so with many lines of like depth, whereas damage lifts one family above the rest."""
     deep_strength: float = 0.20
     """Impacts this deep are damage even among other lines."""
-    burst_depth: float = 0.27
-    """Balls of unequal size load a sound bearing at the cage rate, by up to a quarter."""
+    ball_burst_depth: float = 0.21
+    """A damaged ball skids, which blurs its harmonics, so its first line is counted too."""
+    cage_burst_depth: float = 0.27
+    """Balls of unequal size load even a sound bearing at the cage rate, by up to a quarter."""
     weak_strength: float = 0.08
-    """Below this a family is not worth a second measurement."""
+    """Below this a family that is not damage is not worth a second measurement."""
 
 
 # Tones that beat against each other give envelope lines too, but leave the kurtosis near 3.
@@ -29,12 +31,19 @@ IMPULSIVE_KURTOSIS = 3.5
 # Impacts that swell in the load zone are sparser still. Only then are deep sidebands their own.
 MODULATED_KURTOSIS = 4.5
 # A damaged ball strikes only while its flaw faces a race, so its bursts are sparsest of all.
-BURST_KURTOSIS = 8.0
-BURST_LEAD = 1.4
-# A second fault may be this much shallower than the deepest line of the first.
-SECOND_FAULT_SHARE = 0.5
-# Within this of a fault frequency, the bearing cannot be cleared by naming the shaft or the mains.
-COINCIDENCE = 0.012
+BURST_KURTOSIS = 7.0
+# Slight damage, and bursts, need only lead by this much.
+SLIGHT_LEAD = 1.4
+# A family that leads by more than it must may be weaker in proportion, by up to this factor.
+LEAD_CREDIT = 1.4
+# Noise brings harmonics to 4 sigma now and then.
+CLEAR_SIGNIFICANCE = 5.5
+# Two families this many times above ``clear_strength`` are two faults, and no longer each
+# other's rivals, unless one is under this share of the other's deepest line.
+PAIR_STRENGTH = 1.5
+PAIR_SHARE = 0.5
+# Hum is common, so it explains a family unless that is within ordinary slip of a fault frequency.
+MAINS_COINCIDENCE = 0.012
 
 
 @dataclass(frozen=True)
@@ -58,44 +67,43 @@ class Verdict:
 
 def decide(evidence: Evidence, limits: Thresholds) -> Verdict:
     """Sort the families into faults, suspects, unexplained and explained ones."""
+    damage = [finding for finding in evidence.findings if is_damage(finding, limits)]
+    notable = [f for f in evidence.findings if f in damage or _is_notable(f, limits)]
     faults, suspects, unexplained, explained = [], [], [], []
-    notable = [f for f in evidence.findings if is_damage(f, limits) or _is_notable(f, limits)]
     for finding in sorted(notable, key=lambda finding: -finding.depth):
-        if any(_modulates(finding, other) and is_damage(other, limits) for other in notable):
+        if any(_modulates(finding, carrier) for carrier in damage):
             continue
-        if finding.other_source:
-            if _coincides(finding) and is_damage(finding, limits):
-                suspects.append(finding)
-            else:
-                explained.append(replace(finding, element=None, expected_frequency=None))
+        if finding.other_source and not (finding in damage and _coincides(finding)):
+            explained.append(replace(finding, element=None, expected_frequency=None))
         elif finding.element is None:
             unexplained.append(finding)
+        elif finding in damage and not finding.other_source:
+            faults.append(finding)
         else:
-            (faults if is_damage(finding, limits) else suspects).append(finding)
-    erratic = not notable and bool(evidence.band_map.kurtosis[0] >= BURST_KURTOSIS)
-    unexplained.sort(key=lambda finding: -finding.strength)
+            suspects.append(finding)
     return Verdict(
         evidence,
         one_each(faults),
         one_each(suspects),
-        tuple(unexplained),
+        tuple(sorted(unexplained, key=lambda finding: -finding.strength)),
         tuple(explained),
-        erratic,
+        erratic=not any(f.kurtosis >= BURST_KURTOSIS for f in notable)
+        and _rings(evidence.band_map),
     )
 
 
 def is_damage(finding: Finding, limits: Thresholds) -> bool:
-    """Whether a family is clear, deep or bursting enough to be damage, whatever its source."""
-    bursts = (
-        finding.element in ("ball", "cage")
-        and finding.depth >= limits.burst_depth
-        and finding.kurtosis >= BURST_KURTOSIS
-        and finding.depth >= BURST_LEAD * max(finding.rival_depth, finding.shaft_depth)
-    )
+    """Whether a family bursts, or is deep or clear, as only damage is, whatever its source."""
+    if finding.depth < PAIR_SHARE * finding.neighbour_depth:
+        return False
     if finding.element == "cage":
-        return bursts
-    clear = finding.strength >= limits.clear_strength and _lead(finding) >= limits.clear_lead
-    return bursts or clear or is_deep(finding, limits)
+        rivals = max(finding.rival_depth, finding.shaft_depth)
+        return _bursts(finding, limits.cage_burst_depth, rivals)
+    if finding.element == "ball" and _bursts(
+        finding, limits.ball_burst_depth, finding.clutter_depth
+    ):
+        return True
+    return is_deep(finding, limits) or _is_clear(finding, limits)
 
 
 def is_deep(finding: Finding, limits: Thresholds) -> bool:
@@ -104,7 +112,6 @@ def is_deep(finding: Finding, limits: Thresholds) -> bool:
         finding.strength >= limits.deep_strength
         and finding.kurtosis >= IMPULSIVE_KURTOSIS
         and finding.depth >= finding.rival_depth
-        and finding.depth >= SECOND_FAULT_SHARE * finding.neighbour_depth
     )
 
 
@@ -116,36 +123,58 @@ def one_each(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(first.values())
 
 
-def _lead(finding: Finding) -> float:
-    """How many times deeper a family is than any other line in its band."""
-    others = [finding.rival_depth, finding.neighbour_depth, 1e-9]
-    if finding.kurtosis < MODULATED_KURTOSIS:
-        others += [line.depth for line in finding.sidebands]
-    return finding.depth / max(others)
+def _is_clear(finding: Finding, limits: Thresholds) -> bool:
+    margin = _lead(finding, limits) / limits.clear_lead
+    return (
+        margin >= 1
+        and finding.strength * min(margin, LEAD_CREDIT) >= limits.clear_strength
+        and finding.significance >= CLEAR_SIGNIFICANCE
+    )
+
+
+def _bursts(finding: Finding, least_depth: float, rivals: float) -> bool:
+    return finding.kurtosis >= BURST_KURTOSIS and finding.depth >= max(
+        least_depth, SLIGHT_LEAD * rivals
+    )
 
 
 def _is_notable(finding: Finding, limits: Thresholds) -> bool:
     """Whether a family is real impacts, though too weak or too crowded to call damage."""
-    least_lead = 1.5 if finding.kurtosis >= IMPULSIVE_KURTOSIS else limits.clear_lead
-    return finding.strength >= limits.weak_strength and _lead(finding) >= least_lead
+    impulsive = finding.kurtosis >= IMPULSIVE_KURTOSIS
+    least_lead = SLIGHT_LEAD if impulsive else (SLIGHT_LEAD + limits.clear_lead) / 2
+    return finding.strength >= limits.weak_strength and _lead(finding, limits) >= least_lead
+
+
+def _lead(finding: Finding, limits: Thresholds) -> float:
+    """How many times deeper a family is than any line in its band that counts against it."""
+    modulated = finding.kurtosis >= MODULATED_KURTOSIS
+    against = [finding.noise_depth, finding.rival_depth if modulated else finding.clutter_depth]
+    if finding.strength < PAIR_STRENGTH * limits.clear_strength:
+        against.append(finding.neighbour_depth)
+    return finding.depth / max(against)
 
 
 def _modulates(slow: Finding, carrier: Finding) -> bool:
     """Whether ``slow`` is only the rate at which the impacts of ``carrier`` swell and fade."""
+    if carrier.other_source:
+        return False
     if slow.element == "cage" and carrier.element == "ball":
         return True
-    spacing = carrier.sideband_spacing
-    return (
-        spacing is not None
-        and not carrier.other_source
-        and carrier.frequency > 3 * spacing
-        and any(isclose(slow.frequency, n * spacing, rel_tol=0.025) for n in (1, 2))
+    spacing = carrier.sideband_spacing or carrier.frequency
+    return carrier.frequency > 2.5 * spacing and any(
+        isclose(slow.frequency, n * spacing, rel_tol=0.025) for n in (1, 2)
     )
 
 
 def _coincides(finding: Finding) -> bool:
-    return (
-        finding.other_source in ("shaft", "mains")
-        and finding.expected_frequency is not None
-        and isclose(finding.frequency, finding.expected_frequency, rel_tol=COINCIDENCE)
-    )
+    """Whether naming another source does not clear the bearing, which fits as well."""
+    if finding.expected_frequency is None:
+        return False
+    close = isclose(finding.frequency, finding.expected_frequency, rel_tol=MAINS_COINCIDENCE)
+    return finding.other_source == "shaft" or (finding.other_source == "mains" and close)
+
+
+def _rings(bands: BandMap) -> bool:
+    """Whether shocks ring a resonance. Electrical spikes fill the spectrum evenly instead."""
+    whole, parts = bands.kurtosis[0], bands.kurtosis[1:]
+    return bool(whole >= BURST_KURTOSIS and parts.max(initial=0) >= whole)

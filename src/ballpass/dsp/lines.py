@@ -25,6 +25,7 @@ _FLOOR_BLOCK = 112
 class Lines:
     """Lines in rising order of frequency. The 2-D arrays have a row for each spectrum."""
 
+    resolution: float
     frequencies: FloatArray
     tolerances: FloatArray
     """How far, in Hz, each line may lie from the frequency that caused it."""
@@ -32,6 +33,8 @@ class Lines:
     """Above the floor; zero in the rows where the line does not show."""
     significance: FloatArray
     """Standard deviations above the floor; zero where the line does not show."""
+    detectable: FloatArray
+    """The least amplitude that would have counted as a line there."""
 
     def nearest(self, frequencies: FloatArray) -> NDArray[np.intp]:
         """The index of the line closest to each frequency."""
@@ -53,7 +56,8 @@ def find_lines(spectra: Spectra) -> Lines:
     best = ratio.max(axis=0)
 
     around = np.arange(-_HUMP, _HUMP + 1)
-    peaks = np.flatnonzero(best > (centre + _DETECTED * spread) ** 3)
+    least = (centre + _DETECTED * spread) ** 3
+    peaks = np.flatnonzero(best > least)
     peaks = peaks[(peaks > 3) & (peaks < best.size - 2)]
     peaks = peaks[(best[peaks] > best[peaks - 1]) & (best[peaks] >= best[peaks + 1])]
     rows = ratio[:, peaks].argmax(axis=0)
@@ -76,10 +80,12 @@ def find_lines(spectra: Spectra) -> Lines:
     smeared = broad & (best[peaks] < 8 * pedestal)
     shows = significance > _PRESENT
     return Lines(
+        spectra.resolution,
         frequencies,
         0.35 * spectra.resolution + np.where(smeared, _HUMP * _CELL, _CELL) * frequencies,
         np.sqrt(excess * floor[:, peaks]) * shows,
         significance * shows,
+        np.sqrt((least[peaks] - 1) * points[peaks] * floor[:, peaks]),
     )
 
 
