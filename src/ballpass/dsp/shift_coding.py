@@ -100,6 +100,7 @@ def superpose(
 def strongest_peaks(values: FloatArray, reach: int, *, above: float = 0) -> Indices:
     """Where ``values`` is higher than anywhere else within ``reach``, highest first."""
     peaks = np.flatnonzero((values == maximum_filter1d(values, 2 * reach + 1)) & (values > above))
+    peaks = peaks[np.diff(peaks, prepend=-reach - 1) > reach]  # A plateau is one peak.
     return peaks[np.argsort(-values[peaks], kind="stable")]
 
 

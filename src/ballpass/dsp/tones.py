@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import fft
 
+from ballpass.dsp.impact_lines import ComplexArray, are_impact_lines
 from ballpass.errors import ArgumentError
 from ballpass.validation import FloatArray, as_sample_rate, as_signal
-
-ComplexArray = NDArray[np.complex128]
 
 # Noise passes this multiple of its median power in about one spectral line of 2**28.
 LINE_PROMINENCE = 28.0
@@ -27,29 +26,8 @@ MAX_TONES = 192
 # A line can hide on a stronger one's skirt until that one is removed.
 PASSES = 3
 
-# Lines within this ratio of each other may belong to one resonance. It parts the first four
-# harmonics of a shaft, and joins the higher harmonics that impacts excite.
-CLUSTER_RATIO = 1.3
-
-# E|z|^4 / (E|z|^2)^2 of a cluster's sum z. It is 1 for a tone and stays below 2 for full
-# amplitude modulation or random phases, while impacts give their spacing over their decay time.
-PEAKY = 2.3
-
-# Skewness of the slope of |z|. Impacts rise at once and die slowly, even where they ring on
-# until the next one; a modulated tone swells as it fades, and gives zero.
-SUDDEN = 0.55
-
-# A resonance goes through more cycles than this from one impact to the next.
-MIN_CYCLES = 4.5
-
-# A true tone keeps sounding between impacts; an impact train's line falls silent there.
-QUIET_SHARE = 0.6
-
 # Where known impacts have a line with this share of the power, the rest is theirs as well.
 CLAIMED_SHARE = 0.02
-
-# Instants at which a cluster's sum is examined: enough to catch impacts that fill 1% of the time.
-PROBES = 2048
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -109,7 +87,7 @@ def separate_tones(x: ArrayLike, fs: float, *, impacts: ArrayLike | None = None)
     for _ in range(PASSES):
         found, heights = _lines(residual, window, claimed)
         if claimed is None:
-            found = found[_are_tones(found, heights, samples.size)]
+            found = found[~are_impact_lines(found, heights, samples.size)]
         # Closer than one line of the spectrum, two sinusoids cannot be told apart.
         gaps = np.abs(found[:, None] - angles).min(axis=1, initial=np.pi)
         found = found[gaps > 2 * np.pi / samples.size][: MAX_TONES - angles.size]
@@ -156,46 +134,6 @@ def _lines(
     to_middle = np.exp(1j * np.pi * peaks * (samples.size - 1) / size)
     phasors = spectrum[peaks] * to_middle * (1 - between**2) / np.sinc(between)
     return 2 * np.pi * (peaks + between) / size, phasors
-
-
-def _are_tones(angles: FloatArray, phasors: ComplexArray, size: int) -> NDArray[np.bool_]:
-    """Tell true tones from the lines of periodic impacts."""
-    # The phasors were measured through a window, so they hold best around the middle.
-    times = np.random.default_rng(0).uniform(-size / 3, size / 3, PROBES)
-    turns = np.outer(angles / (2 * np.pi), times)
-    phases = (2 * np.pi * (turns - np.rint(turns))).astype(np.float32)
-    waves = (np.cos(phases) + 1j * np.sin(phases)) * phasors[:, None].astype(np.complex64)
-
-    is_tone = np.zeros(angles.size, bool)
-    pending = [np.argsort(angles)] if angles.size else []
-    while pending:
-        lines = pending.pop()
-        breaks = 1 + np.flatnonzero(angles[lines[1:]] > CLUSTER_RATIO * angles[lines[:-1]])
-        for cluster in np.split(lines, breaks):
-            tones = _tones_of_cluster(waves[cluster], angles[cluster])
-            is_tone[cluster[tones]] = True
-            if tones.any() and not tones.all():
-                pending.append(cluster[~tones])
-    return is_tone
-
-
-def _tones_of_cluster(waves: NDArray[np.complexfloating], angles: FloatArray) -> NDArray[np.bool_]:
-    """Which rows (lines of rising frequency, at random instants) are certainly tones."""
-    sizes = np.abs(waves[:, 0])
-    total = waves.sum(axis=0) / sizes.max()
-    power = np.abs(total) ** 2
-    slope = (1j * ((angles - angles.mean()) @ waves) * total.conj()).real / np.sqrt(power + 1e-12)
-    sudden = sizes.size > 3 and np.mean(slope**3) > SUDDEN * np.mean(slope**2) ** 1.5
-    peaky = np.mean(power**2) > PEAKY * power.mean() ** 2
-    # A resonance has lines on both flanks, whereas a shaft's harmonics only fall away.
-    top = sizes.argmax()
-    resonant = top > 0 and angles[top] > MIN_CYCLES * np.median(np.diff(angles))
-    if not (resonant and (sudden or peaky)):
-        return sizes >= 0.8 * sizes.max()
-    quiet = power <= np.median(power)
-    heard = (waves.conj() @ (total * quiet)).real * sizes.max() / quiet.sum()
-    # A weak line's share is swamped by chance agreement with the strong ones.
-    return (heard > QUIET_SHARE * sizes**2) & (sizes >= 0.5 * sizes.max())
 
 
 def _fit(samples: FloatArray, angles: FloatArray) -> tuple[FloatArray, ComplexArray, FloatArray]:

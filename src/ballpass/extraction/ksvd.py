@@ -129,17 +129,17 @@ def extract(
     shapes, atoms = as_count(shapes, "shapes"), as_count(atoms, "atoms", minimum=0)
     penalty = as_positive(penalty, "penalty")
 
-    scale = float(np.abs(x).max())
-    fit, deconvolution = _learn(x[stretch].astype(float) / scale, shapes, options)
+    offset, scale = x.mean(dtype=float), float(x.max()) - float(x.min())
+    fit, deconvolution = _learn((x[stretch] - offset) / scale, shapes, options)
     variations = learn_variations(fit.model, fit.codes, atoms=atoms) if fit.model.shapes else None
     impacts, harmonics = np.empty_like(x), np.empty_like(x)
     history = {"med_kurtosis": deconvolution.kurtosis, "log_likelihood": np.array(fit.scores)}
     for block, kept in _blocks(x.size, max(TRAINING_SAMPLES, fit.samples.size)):
-        coded = fit if block == stretch else _apply(fit.model, x[block].astype(float) / scale)
+        coded = fit if block == stretch else _apply(fit.model, (x[block] - offset) / scale)
         found, predictable, changes = _parts(coded, variations, penalty)
         impacts[block][kept], harmonics[block][kept] = (
             scale * found[kept],
-            scale * predictable[kept],
+            scale * predictable[kept] + offset,
         )
         history.setdefault("bregman_gap", changes)
 

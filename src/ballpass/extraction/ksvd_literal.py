@@ -1,5 +1,7 @@
 """Paper 2's chain as printed: each stage works on the output of the one before."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from ballpass.dsp.ar import separate_predictable
@@ -7,9 +9,9 @@ from ballpass.dsp.bregman import split_bregman
 from ballpass.dsp.hankel import hankel, map_patches
 from ballpass.dsp.ksvd import ksvd
 from ballpass.dsp.med import med
-from ballpass.dsp.ringing import MIN_PATCH
+from ballpass.errors import ArgumentError
 from ballpass.extraction.med import matched_to
-from ballpass.extraction.methods import MIN_SAMPLES, check_length
+from ballpass.extraction.methods import check_length
 from ballpass.extraction.result import Extraction
 from ballpass.extraction.stretch import training_stretch
 from ballpass.extraction.toneless import MAX_ATOM_LENGTH
@@ -26,7 +28,7 @@ def extract(
     x: FloatArray,
     fs: float,
     *,
-    atom_length: int = 2 * MIN_PATCH,
+    atom_length: int = 48,
     training: tuple[float, float] | None = None,
     ar_order: int | None = None,
     taps: int = 30,
@@ -41,9 +43,11 @@ def extract(
     they apply to the MED output scaled to a peak of 1. The other options are those of ``ksvd``.
     """
     check_length(x, "ksvd-literal", MAX_SAMPLES)
-    if training is None and x.size / fs >= PAPER_TRAINING[1]:
-        training = PAPER_TRAINING if np.diff(PAPER_TRAINING) * fs >= MIN_SAMPLES else None
     stretch = training_stretch(x, fs, training)
+    if training is None:
+        # The paper's stretch, if the recording has room for it.
+        with suppress(ArgumentError):
+            stretch = training_stretch(x, fs, PAPER_TRAINING)
     longest = min(MAX_ATOM_LENGTH, (stretch.stop - stretch.start) // 2)
     length = as_count(atom_length, "atom_length", minimum=8, maximum=longest)
 

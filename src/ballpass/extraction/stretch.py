@@ -18,14 +18,22 @@ def training_stretch(x: FloatArray, fs: float, given: tuple[float, float] | None
     """
     if given is not None:
         return _from_seconds(x, fs, given)
-    if x.size <= TRAINING_SAMPLES:
-        return slice(0, x.size)
-    starts = np.linspace(0, x.size - TRAINING_SAMPLES, -(-x.size // TRAINING_SAMPLES))
+    first, last = _without_padding(x)
+    if last - first <= TRAINING_SAMPLES:
+        return slice(first, last)
+    starts = np.linspace(first, last - TRAINING_SAMPLES, -(-(last - first) // TRAINING_SAMPLES))
     stretches = [slice(int(start), int(start) + TRAINING_SAMPLES) for start in starts]
     # Differences hold the impacts and little of the shaft's harmonics.
     kurtoses = [overall_levels(np.diff(x[stretch])).kurtosis or 0 for stretch in stretches]
     ranked = np.argsort(kurtoses)[::-1]
     return stretches[ranked[np.count_nonzero(kurtoses) // 4]]
+
+
+def _without_padding(x: FloatArray) -> tuple[int, int]:
+    """A long constant run at either end is padding, and would pass for a very low noise level."""
+    lead, tail = (int(np.argmax(samples != samples[0])) for samples in (x, x[::-1]))
+    lead, tail = (run if run >= MIN_SAMPLES else 0 for run in (lead, tail))
+    return (lead, x.size - tail) if x.size - lead - tail >= MIN_SAMPLES else (0, x.size)
 
 
 def _from_seconds(x: FloatArray, fs: float, given: tuple[float, float]) -> slice:

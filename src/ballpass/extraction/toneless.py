@@ -1,7 +1,6 @@
 """What paper 2's rivals share. As in the paper, each gets the signal without its harmonics."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,6 +23,8 @@ class Toneless:
     fs: float
     harmonics: FloatArray
     samples: FloatArray
+    training: FloatArray
+    """A stretch of ``samples`` that is short enough to learn from."""
     noise: float
     """In the input's unit."""
 
@@ -32,13 +33,10 @@ class Toneless:
         tones = separate_tones(x, fs)
         peak = float(np.abs(tones.residual).max()) or 1.0
         samples = tones.residual.astype(float) / peak
-        level = noise_level(samples) or 1.0
-        return cls(x, fs, tones.harmonics, samples / level, peak * level)
-
-    @cached_property
-    def training(self) -> FloatArray:
-        """A stretch of ``samples`` that is short enough to learn from."""
-        return self.samples[training_stretch(self.samples, self.fs)]
+        stretch = training_stretch(x, fs)
+        level = noise_level(samples[stretch]) or 1.0
+        samples /= level
+        return cls(x, fs, tones.harmonics, samples, samples[stretch], peak * level)
 
     def atom_length(self, given: int | None, *, ringings: float = 1) -> int:
         """The given length, or else a multiple of the time that the signal rings for."""
