@@ -11,6 +11,18 @@ from plotly.offline import get_plotlyjs
 
 from ballpass.io.atomic import replacing
 
+# A thinned point takes 18 bytes. With Plotly's own 4.8 MB, this many keep a page under 8 MB.
+_POINTS_PER_PAGE = 140_000
+# A browser zooms a curve of this many points smoothly.
+_MOST_POINTS = 30_000
+# With fewer, a line spectrum would turn into its outline.
+_LEAST_POINTS = 600
+
+
+def points_per_curve(curves: int) -> int:
+    """How many points each of a page's curves may have."""
+    return max(min(_POINTS_PER_PAGE // curves, _MOST_POINTS), _LEAST_POINTS)
+
 
 def write_page(path: str | PathLike[str], template: str, *, title: str, **context: object) -> None:
     """Write ``templates/<template>``, which extends ``base.html``, whole or not at all.

@@ -11,14 +11,16 @@ import plotly.graph_objects as go
 from ballpass.report.thinning import thin
 from ballpass.validation import FloatArray
 
+TIMES = "\N{MULTIPLICATION SIGN}"
+
 INK = "#1b2430"
 MUTED = "#5b6675"
 RAW = "#7d8896"
 GRID = "#e8ebef"
 ACCENT = "#0b62a4"
-FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Liberation Sans", Arial, sans-serif'
+FONT = '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, Arial, sans-serif'
 # Darkens steadily, so that it reads the same in grey.
-COLOUR_SCALE = ["#f3f7fb", "#b7d4ea", "#5ba3d0", "#1764ab", "#08254f"]
+COLOUR_SCALE = ["#e9f0f7", "#b7d4ea", "#5ba3d0", "#1764ab", "#08254f"]
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,16 @@ def chart_text(text: str) -> str:
     """
     encodable = text.encode(errors="backslashreplace").decode()
     return re.sub("[&<>%$]", lambda match: f"&#{ord(match[0])};", encodable)
+
+
+def with_unit(quantity: str, unit: str | None) -> str:
+    """An axis title. The unit comes from the user's file."""
+    return f"{quantity} ({chart_text(unit) if unit else 'unit not stated'})"
+
+
+def band_text(band: tuple[float, float]) -> str:
+    """A band's edges, to the nearest Hz."""
+    return f"{band[0]:.0f}\N{EN DASH}{band[1]:.0f} Hz"
 
 
 def curve(

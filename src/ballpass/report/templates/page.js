@@ -9,20 +9,24 @@ const CONFIG = {
 };
 const TOUCH = matchMedia("(pointer: coarse)").matches;
 const charts = [...document.querySelectorAll(".chart")];
+const sizeOf = (chart) => ({ width: chart.clientWidth, height: chart.clientHeight });
+
+// Draws a chart afresh. A "prepare" listener may change the figure first.
+function plot(chart) {
+  const figure = JSON.parse(chart.nextElementSibling.textContent);
+  // A finger scrolls the page until zoom or pan is picked from the toolbar.
+  Object.assign(figure.layout, sizeOf(chart), { dragmode: TOUCH ? false : "zoom" });
+  chart.dispatchEvent(new CustomEvent("prepare", { detail: figure }));
+  Plotly.newPlot(chart, { ...figure, config: { ...CONFIG, displayModeBar: TOUCH || "hover" } });
+  chart.dispatchEvent(new Event("plotted"));
+}
 
 // Draws a chart, or fits it to a new width.
 function draw(chart) {
-  const width = chart.clientWidth;
+  const { width, height } = sizeOf(chart);
   if (!width) return;
-  if (chart.layout) {
-    if (width !== chart.layout.width) Plotly.relayout(chart, { width });
-    return;
-  }
-  const { data, layout } = JSON.parse(chart.nextElementSibling.textContent);
-  // A finger scrolls the page until zoom or pan is picked from the toolbar.
-  const dragmode = TOUCH ? false : "zoom";
-  const displayModeBar = TOUCH || "hover";
-  Plotly.newPlot(chart, data, { ...layout, width, dragmode }, { ...CONFIG, displayModeBar });
+  if (!chart.layout) plot(chart);
+  else if (width !== chart.layout.width) Plotly.relayout(chart, { width, height });
 }
 
 // One at a time from the top, so that the first screen shows at once.
@@ -39,7 +43,8 @@ function setPrinting(printing) {
   charts.forEach(draw);
 }
 
+document.body.classList.toggle("touch", TOUCH);
 addEventListener("resize", drawInTurn);
 addEventListener("beforeprint", () => setPrinting(true));
 addEventListener("afterprint", () => setPrinting(false));
-drawInTurn();
+addEventListener("DOMContentLoaded", drawInTurn);
