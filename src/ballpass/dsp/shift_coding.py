@@ -193,8 +193,9 @@ def _sweep(
         _add_cell(residual, bank, beliefs, low, high, 1.0)
         top, best = -np.inf, low
         for start in range(low, high):
+            matches = _four_dots(residual[start : start + length], bank)
             for phase in range(PHASES):
-                match = _dot(residual[start : start + length], bank[phase])
+                match = matches[phase]
                 log_odds = base + (match**2 - (match - mean) ** 2 / (1 + variance)) / 2
                 probabilities[start, phase] = log_odds
                 amplitudes[start, phase] = (mean + variance * match) / (1 + variance)
@@ -247,6 +248,18 @@ def _superpose(
 def _add(target: FloatArray, source: FloatArray, weight: float) -> None:
     for sample in range(min(target.size, source.size)):
         target[sample] += weight * source[sample]
+
+
+@kernel
+def _four_dots(patch: FloatArray, bank: FloatArray) -> tuple[float, float, float, float]:
+    """The patch's match with each of the ``PHASES``, reading it only once."""
+    first = second = third = fourth = 0.0
+    for sample in range(patch.size):
+        first += patch[sample] * bank[0, sample]
+        second += patch[sample] * bank[1, sample]
+        third += patch[sample] * bank[2, sample]
+        fourth += patch[sample] * bank[3, sample]
+    return first, second, third, fourth
 
 
 @kernel

@@ -26,6 +26,11 @@ MAX_TONES = 192
 # A line can hide on a stronger one's skirt until that one is removed.
 PASSES = 3
 
+# Frequencies are refined until a step removes less than this share of the residual's energy.
+# Steady tones need two or three steps, and more do not help wandering ones.
+NEGLIGIBLE_GAIN = 3e-4
+MAX_STEPS = 5
+
 # Where known impacts have a line with this share of the power, the rest is theirs as well.
 CLAIMED_SHARE = 0.02
 
@@ -141,7 +146,7 @@ def _fit(samples: FloatArray, angles: FloatArray) -> tuple[FloatArray, ComplexAr
     size = samples.size
     times = np.arange(size) - (size - 1) / 2
     line = 2 * np.pi / size
-    for step in range(8):
+    for step in range(1, MAX_STEPS + 1):
         waves = _Sinusoids(np.append(angles, 0), size)
         phasors = waves.least_squares(samples)
         residual = samples - waves.sum(phasors)
@@ -151,7 +156,7 @@ def _fit(samples: FloatArray, angles: FloatArray) -> tuple[FloatArray, ComplexAr
         shifts = slopes.imag / (strength * size**3 / 24 + np.finfo(float).tiny)
         shifts = np.clip(shifts, -line / 4, line / 4)
         gain = strength @ shifts**2 * size**3 / 24
-        if step == 7 or gain < 1e-4 * (residual @ residual):
+        if step == MAX_STEPS or gain < NEGLIGIBLE_GAIN * (residual @ residual):
             break
         angles = np.clip(angles + shifts, line, np.pi - line)
     return angles, phasors, residual

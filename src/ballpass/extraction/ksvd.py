@@ -37,7 +37,9 @@ SPIKY = 8.0
 
 # A change in the tones below this share of the impacts' energy cannot matter to them.
 SETTLED_TONES = 5e-3
-TONE_ROUNDS = 6
+
+# Real tones wander and never quite settle, so a block's are refitted only this often.
+TONE_ROUNDS = 2
 
 
 @dataclass(frozen=True)
@@ -215,7 +217,7 @@ def _converge(fit: _Fit, options: _Options, refit_tones: bool) -> _Fit:
     best = fit
     for iteration in range(options.iterations):
         tones = fit.tones
-        if refit_tones and iteration >= 2:
+        if refit_tones and 2 <= iteration < SETTLING + TONE_ROUNDS:
             tones = fit.refitted_tones()
             refit_tones = iteration < SETTLING or not fit.agrees_with(tones)
         model = improve(
