@@ -27,6 +27,10 @@ MAX_AR_ORDER = 64
 # anti-alias filter, where the least misfit would outweigh the impacts themselves.
 WHITENING_FLOOR = 1e-3
 
+# A background that is less predictable than this is taken as white. So faint a colour is mostly
+# the misfit of the impacts, and whitening it would hide them further.
+NEARLY_WHITE = 0.03
+
 
 @dataclass(frozen=True, eq=False)
 class ImpactModel:
@@ -57,6 +61,8 @@ class ImpactModel:
 def unit_whitener(background: FloatArray, order: int | None, highest: int) -> FloatArray:
     """The AR prediction-error filter, of ``order`` or up to ``highest``, scaled to variance 1."""
     fitted = separate_predictable(background, order=order, max_order=highest, floor=WHITENING_FLOOR)
+    if order is None and fitted.residual.var() > (1 - NEARLY_WHITE) * background.var():
+        return np.array([1 / background.std()])
     return fitted.filter / fitted.residual[fitted.order :].std()
 
 

@@ -179,31 +179,40 @@ def _learn(samples: FloatArray, shapes: int, options: _Options) -> tuple[_Fit, D
     samples = samples + 1e-7 * np.random.default_rng(0).standard_normal(samples.size)
     tones = separate_tones(samples, 1).harmonics
     fit = _without_impacts(samples, tones, options, SEED_AR_ORDER)
-    deconvolutions = []
-    for known in range(shapes):
-        white = whiten(fit.background, fit.model.whitener)
-        deconvolutions.append(med(white, taps=options.taps, iterations=10))
-        if known and deconvolutions[-1].kurtosis[-1] < 3 + SPIKY * np.sqrt(24 / samples.size):
-            break
-        seed = seed_shape(
-            fit.background,
-            fit.model.whitener,
-            deconvolutions[-1].signal,
-            before=options.taps,
-            after=(options.atom_length or ringing_length(fit.background)) // 2,
-        )
-        if seed is None:
-            break
-        model = replace(fit.model, shapes=[*fit.model.shapes, seed])
-        trial = _converge(_Fit.of(samples, fit.tones, model, fit.scores), options, not known)
-        # Neither side may win by its tones or by a longer AR model.
-        order = max(trial.model.whitener.size - 1, SEED_AR_ORDER)
-        rival = fit if known else _without_impacts(samples, trial.tones, options, order)
-        if len(trial.model.shapes) <= known or trial.scores[-1] < rival.scores[-1] + CLEAR_GAIN:
-            fit = rival
-            break
-        fit = trial
-    return fit, deconvolutions[0]
+    first = _deconvolve(fit, options)
+    found = _with_another_shape(fit, first.signal, options)
+    if found is None:
+        # AR can predict long ringing so well that it hides the impacts; then loudness finds them.
+        unwhitened = _without_impacts(samples, tones, options, 0)
+        found = _with_another_shape(unwhitened, unwhitened.background, options)
+    while found is not None:
+        fit, found = found, None
+        if len(fit.model.shapes) < shapes:
+            left = _deconvolve(fit, options)
+            if left.kurtosis[-1] > 3 + SPIKY * np.sqrt(24 / samples.size):
+                found = _with_another_shape(fit, left.signal, options)
+    return fit, first
+
+
+def _deconvolve(fit: _Fit, options: _Options) -> Deconvolution:
+    return med(whiten(fit.background, fit.model.whitener), taps=options.taps, iterations=10)
+
+
+def _with_another_shape(fit: _Fit, spikes: FloatArray, options: _Options) -> _Fit | None:
+    """Learn one more shape from where ``spikes`` is large; None unless it clearly helps."""
+    known = fit.model.shapes
+    after = (options.atom_length or ringing_length(fit.background)) // 2
+    seed = seed_shape(fit.background, fit.model.whitener, spikes, before=options.taps, after=after)
+    if seed is None:
+        return None
+    model = replace(fit.model, shapes=[*known, seed])
+    trial = _converge(_Fit.of(fit.samples, fit.tones, model, fit.scores), options, not known)
+    if len(trial.model.shapes) <= len(known):
+        return None
+    # The first shape must not win by its tones or by a longer AR model.
+    order = max(trial.model.whitener.size - 1, SEED_AR_ORDER)
+    rival = fit if known else _without_impacts(fit.samples, trial.tones, options, order)
+    return trial if trial.scores[-1] > rival.scores[-1] + CLEAR_GAIN else None
 
 
 def _without_impacts(
