@@ -92,10 +92,14 @@ def test_switches_change_the_cursors_and_the_axis(inner_report, open_report):
     assert (opened.errors, opened.requests) == ([], [])
 
 
-def test_dragging_zooms_and_spells_out_the_labels(inner_report, open_report):
+def test_hovering_reads_a_line_and_zooming_spells_out_the_labels(inner_report, open_report):
     page = open_report(inner_report[0]).page
     before, box = axis_range(page), envelope_chart(page).locator(".nsewdrag").first.bounding_box()
     y = box["y"] + box["height"] / 2
+    mark = envelope_chart(page).locator(".point").first.bounding_box()
+    page.mouse.move(mark["x"] + mark["width"] / 2, mark["y"] + mark["height"] / 2)
+    hover = page.locator(".hovertext").text_content()
+    assert re.fullmatch(r"Frequency \(Hz\): 162\.\d+Modulation depth \(%\): [\d.]+", hover)
     page.mouse.move(box["x"] + 0.1 * box["width"], y)
     page.mouse.down()
     page.mouse.move(box["x"] + 0.3 * box["width"], y, steps=3)
@@ -122,7 +126,7 @@ def test_every_kind_of_verdict_draws_on_a_phone_with_the_worst_first(tmp_path, o
         diagnosed("outer", name="flat", spoil=np.zeros_like),
         diagnosed("outer", name="clipped", spoil=np.sign),
         diagnosed("outer", name="unknown", given={"bearing": None, "rpm": None}),
-        diagnosed("ball", name="ball"),
+        diagnosed("ball", name="ball", duration=12),
     ]
     bp.write_diagnosis_report(results, tmp_path / "all.html", title="a_long_file_name_" * 5)
     opened = open_report(tmp_path / "all.html", width=360)
@@ -130,6 +134,13 @@ def test_every_kind_of_verdict_draws_on_a_phone_with_the_worst_first(tmp_path, o
     order = opened.page.locator(".overview a").all_text_contents()
     assert order == ["ball", "unknown", "flat", "clipped", "sound"]
     assert "no impacts to show" in opened.page.locator(".channel").last.inner_text()
+
+    # With so many channels the spectrum is thinned, and its line must still fall on the order.
+    opened.page.get_by_label("Orders").first.check()
+    x, y = envelope_chart(opened.page).evaluate(
+        "chart => [[...chart.data[0].x], chart.calcdata[0].map(point => point.y)]"
+    )
+    assert x[np.argmax(y)] == pytest.approx(2 * 2.357, rel=0.01)
 
 
 def test_names_stay_text_in_the_page_and_the_charts(tmp_path, open_report):

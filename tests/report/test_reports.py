@@ -48,6 +48,12 @@ def test_a_finding_with_no_train_says_so(tmp_path):
     assert "no impacts to show" in html and "Learned impact shape" not in html
 
 
+def test_impacts_at_no_steady_rate_are_not_extracted(tmp_path):
+    channel, result = diagnosed(None)
+    erratic = replace(result, status="suspect", explained=())
+    assert "they keep no steady rate" in write(tmp_path, (channel, erratic)).read_text("utf-8")
+
+
 def test_the_chosen_method_supplies_the_impacts(tmp_path):
     pair = diagnosed("outer", snr_db=3, given={"method": "kurtogram"})
     assert "Extracted by the kurtogram method" in write(tmp_path, pair).read_text("utf-8")

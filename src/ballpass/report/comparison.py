@@ -10,12 +10,12 @@ from ballpass.dsp.envelope import envelope_spectrum
 from ballpass.errors import ArgumentError
 from ballpass.extraction.compare import Comparison, ComparisonRow
 from ballpass.extraction.methods import METHODS
+from ballpass.report.envelope_figure import HARMONICS_IN_VIEW
 from ballpass.report.page import points_per_curve, write_page
 from ballpass.report.style import INK, RAW, with_unit
 from ballpass.report.waveform_figures import IMPACTS_IN_VIEW, Panel, stacked_figure, waveform_figure
 from ballpass.validation import is_constant
 
-_HARMONICS_IN_VIEW = 5.6
 # Lines that do not show in this many samples will not show in more.
 _MOST_SPECTRUM_SAMPLES = 1 << 20
 
@@ -70,7 +70,7 @@ def comparison_spectra_figure(
 ) -> go.Figure:
     """The envelope spectrum of each of those signals."""
     rate = _impact_rate(comparison)
-    view = _HARMONICS_IN_VIEW * rate if rate else comparison.fs / 2
+    view = HARMONICS_IN_VIEW * rate if rate else comparison.fs / 2
     panels, step = [], 1.0
     for panel in _panels(comparison):
         piece = panel.values[:_MOST_SPECTRUM_SAMPLES]

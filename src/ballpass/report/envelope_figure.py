@@ -15,6 +15,16 @@ from ballpass.validation import FloatArray
 
 ORDERS_TITLE = f"Order ({TIMES} shaft speed)"
 
+# A chart opens on five harmonics and the sidebands of the last.
+HARMONICS_IN_VIEW = 5.6
+
+# It opens past BPFI too: just past it when the bearing has a line, and otherwise past three
+# harmonics, to show that they are empty. With no bearing, a usual BPFI stands in.
+_BPFI_BESIDE_A_FAULT = 1.2
+_BPFI_OTHERWISE = 3.3
+_USUAL_BPFI = 5
+# The first lines are slow changes in level, which may run off the top of the chart.
+_SLOW_SHARE_OF_VIEW = 1 / 150
 _HEIGHT = 370
 _HARMONICS = 10
 # Enough to reach past the first harmonics of the fault frequencies.
@@ -103,8 +113,8 @@ def envelope_figure(envelope: Envelope, *, points: int, in_orders: bool = False)
         traces += pen.harmonics(height) + pen.sidebands(height - _LANE)
         height -= _LANE * family.has_sidebands
         free = height if family.shown else free
-    # The first lines are slow changes in level, which may run off the chart.
-    visible = envelope.values[int(view / 150 / envelope.step) : int(view / envelope.step) + 1]
+    last = int(view / envelope.step)
+    visible = envelope.values[int(_SLOW_SHARE_OF_VIEW * last) : last + 1]
     top = max(float(visible.max()), envelope.least_top) / (max(free, 0.5) - _LANE)
     figure = new_figure(
         height=_HEIGHT,
@@ -118,6 +128,7 @@ def envelope_figure(envelope: Envelope, *, points: int, in_orders: bool = False)
         yaxis={
             "title": envelope.value_title,
             "range": [0, top],
+            "minallowed": 0,
             "overlaying": "y2",
             "tickmode": "auto",
         },
@@ -133,11 +144,11 @@ def _first_view(envelope: Envelope) -> float:
     shaft_hz = rates.get("shaft")
     if shaft_hz is None and not found:
         strongest = envelope.step * (1 + int(envelope.values[1:].argmax()))
-        return min(max(5.6 * strongest, envelope.end / 4), envelope.end)
-    # With no bearing, leave room for a usual one.
-    bpfi = rates.get("inner", 5 * (shaft_hz or 0))
+        return min(max(HARMONICS_IN_VIEW * strongest, envelope.end / 4), envelope.end)
+    bpfi = rates.get("inner", _USUAL_BPFI * (shaft_hz or 0))
     of_bearing = any(family.lines and family.of_bearing for family in envelope.families)
-    return min(max(5.6 * max(found, default=0), (1.2 if of_bearing else 3.3) * bpfi), envelope.end)
+    least = bpfi * (_BPFI_BESIDE_A_FAULT if of_bearing else _BPFI_OTHERWISE)
+    return min(max(HARMONICS_IN_VIEW * max(found, default=0), least), envelope.end)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ballpass.diagnosis.result import Diagnosis, Finding
+from ballpass.extraction.result import ImpactTrain
 from ballpass.recording import Channel
 from ballpass.report.cursors import Family, element_family, spacing_name
 from ballpass.report.envelope_figure import shaft_frequency
@@ -11,6 +12,8 @@ from ballpass.report.style import TIMES, band_text
 Facts = list[tuple[str, str]]
 
 _ABSENT = "\N{EN DASH}"
+# A mode damped more than this is gone within one cycle, and is no resonance of a housing.
+_MOST_DAMPING = 0.3
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,14 @@ def finding_facts(result: Diagnosis, finding: Finding) -> Facts:
         ("Band", f"{band_text(finding.band)}, kurtosis {finding.kurtosis:.1f} (noise has 3)"),
         ("Stretch", f"{start:.1f} to {end:.1f} s"),
     ]
+
+
+def ringing_sentence(train: ImpactTrain, *, named: bool) -> str:
+    """How one impact rings. ``named`` starts with the train's rate, to tell it from another."""
+    subject = f"The impact at {train.rate:.1f} Hz" if named else "The impact"
+    if train.damping > _MOST_DAMPING:
+        return f"{subject} has no one clear resonance."
+    return f"{subject} rings at {train.resonance:.0f} Hz with {train.damping:.1%} damping."
 
 
 def recording_facts(title: str, channel: Channel, result: Diagnosis) -> Facts:

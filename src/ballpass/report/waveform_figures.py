@@ -11,6 +11,8 @@ from ballpass.validation import FloatArray
 
 # Few enough to tell apart on a phone, and enough to see them swell and fade.
 IMPACTS_IN_VIEW = 20
+# Thinning would show in a view of fewer points than the chart has pixels.
+_LEAST_POINTS_IN_VIEW = 600
 _PANEL_PIXELS = 115
 # Beyond this, panels shrink.
 _MOST_PIXELS = 1300
@@ -40,8 +42,7 @@ def stacked_figure(
     count = len(panels)
     height = _height(count)
     extent = step * max(max(panel.values.size for panel in panels) - 1, 1)
-    # Thinning would show in a view of fewer points than the chart has pixels.
-    width = min(max(view or extent, extent * 600 / points), extent)
+    width = min(max(view or extent, extent * _LEAST_POINTS_IN_VIEW / points), extent)
     figure = new_figure(
         height=height,
         showlegend=False,
