@@ -60,7 +60,7 @@ def test_a_reader_that_crashes_or_hangs_is_survived(tmp_path, monkeypatch, body)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(isolation, "SECONDS", 0.2)
     isolation._stop_idle_helpers()
-    with pytest.raises(Unreadable, match="crashed|did not finish"):
+    with pytest.raises(Unreadable, match=r"crashed|did not finish"):
         isolation.read_isolated("faulty_reader", tmp_path / "faulty_reader.py")
 
 

@@ -41,7 +41,7 @@ def test_any_dialect_reads_back(
     tmp_path_factory, separator, mark, encoding, end, heading, title, form, trailing, timed,
     channels, rows, seed,
 ):  # fmt: skip
-    assume(mark not in separator or '"' in form)
+    assume(mark not in separator or (separator == "," and '"' in form))
     assume(mark == "." or timed or channels > 1 or rows > 5 or heading != "none")
     signals = np.random.default_rng(seed).normal(size=(channels, rows)).round(5)
     signals[:, :3] = [0.5, -0.5, 0.25]
@@ -90,6 +90,9 @@ def test_any_dialect_reads_back(
         (table(T, X, header="Segments,1,Size,400\n#1,05-Mar-2024 10:00:00,0\nTime,Ampl"), FS, None),
         (table(X, [","] * X.size, header="CH1(V),t0 =-1e-3, tInc = 5e-4,"), FS, "V"),
         (table(T, X, header=";Title, logger\n;SampleRate, 2000,Hz\n;Time, Ax") + "; off", FS, None),
+        (table([""] * X.size, X, header="Size,400\nVUnit,V\nSampleRate,2000\nHUnit,s"), FS, "V"),
+        (table(T * 1e3, X, header="Time (ms),DE\nGain,1.5"), FS, None),
+        (table(T, X, ["NaN"] * X.size, ["0x1F"] * X.size, header="t,DE,spare,status"), FS, None),
         (table(X, header="# Sampling frequency: 2 kHz\n# Unit: g"), FS, "g"),
         (table(X, header="Sample rate: 2,000 Hz"), FS, None),
         (table(X, header="# fs=2000 unit=g"), FS, "g"),
@@ -187,7 +190,14 @@ def test_letters_of_another_code_page_do_not_spoil_the_numbers(read):
         (table(N, X, header="Horizontal Units,Hz"), "spectrum"),
         (table(N % 7 + 10, N % 5 + 10), "decimal comma or two"),
         (table(X, Y).replace(".", ","), "both separator and decimal"),
+        (
+            table(X, X * 0 + 1797, Y, separator=";").replace(".", ",").replace("1797,0", "1.797"),
+            "row 1",
+        ),
+        (table(X[:9]) + "\n" * 20 + table(X), "after row 9 are blank"),
+        (table(X[:9]) + '""\n' + table(X), "row 10"),
         (table(T, header="time"), "no signal"),
+        ("Report 1\nAll 3 pumps are fine.\n", "format is unknown"),
         ("time,DE\n", "no rows of numbers"),
         (lvm(lvm_segment(X, axis="Frequency")), "spectrum"),
         (lvm(lvm_segment(X))[:150], "truncated"),

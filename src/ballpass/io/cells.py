@@ -1,6 +1,8 @@
 """Parsing the data rows of a text table, with Polars."""
 
+import io
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,10 +11,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ballpass.io.contents import Unreadable
-from ballpass.io.layout import Kind, Layout
+from ballpass.io.layout import Layout
 from ballpass.io.metadata import wall_clock
 from ballpass.io.roles import Column
 from ballpass.io.timebase import past_midnight
+from ballpass.io.tokens import Kind
 from ballpass.validation import FloatArray
 
 _TIME_OF_DAY = r"(\d\d?):(\d\d?)(?::(\d\d?))?(?:([.,:])(\d+))? ?([AaPp][Mm])?"
@@ -91,10 +94,18 @@ def _frame(source: bytes | Path, layout: Layout) -> pl.DataFrame:
             glob=False,
         )
 
-    try:
-        return parse(pl.Float64, spare=0)
-    except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):
-        return parse(pl.String, spare=1)
+    # Polars would take a point that separates thousands for a second kind of decimal mark.
+    if not (layout.decimal_comma and _has_points(source, layout.start)):
+        with suppress(pl.exceptions.ComputeError, pl.exceptions.SchemaError):
+            return parse(pl.Float64, spare=0)
+    return parse(pl.String, spare=1)
+
+
+def _has_points(source: bytes | Path, header_lines: int) -> bool:
+    with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
+        for _ in range(header_lines):
+            file.readline()
+        return any(b"." in block for block in iter(lambda: file.read(1 << 18), b""))
 
 
 def _numbers(cells: pl.Series, layout: Layout, index: int) -> FloatArray:
@@ -167,9 +178,9 @@ def _without_holes(
     assert rows.kept is not None
     at = int(good.argmin())
     text = cells.gather(rows.kept[at:]).cast(pl.String).fill_null("").str.strip_chars()
+    if at == 0 and text.str.to_lowercase().is_in(["", "nan"]).all():
+        return x
     if (text == "").all():
-        if at == 0:
-            return x
         if 1 < at < x.size - 1:
             rows.notes.append(f"{name} ends early, at {rows.locate(at - 1)}.")
             return x[:at]
@@ -181,10 +192,12 @@ def _without_holes(
     if kind is Kind.EMPTY and good.mean() < 0.5:
         rows.notes.append(f"Left out as mostly empty: {name}.")
         return None
+    if "\0" in text[0]:
+        raise Unreadable(f"it is truncated or corrupt: {rows.locate(at)} holds zero bytes.")
     if text[0]:
         raise Unreadable(
             f"{rows.locate(at)} has {text[0][:40]!r} for {name}, which is not a plain, finite "
-            "number. Correct it, or save a stretch without it."
+            "number with the table's decimal mark. Correct it, or save a stretch without it."
         )
     raise Unreadable(
         f"{rows.locate(at)} has no value for {name}. Closing up a missing sample would shift "

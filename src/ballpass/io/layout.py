@@ -1,36 +1,18 @@
 """How a text table is laid out, judged from its first lines."""
 
-import csv
+import math
 import re
-from collections import Counter
 from dataclasses import dataclass
-from enum import Enum, auto
-from itertools import pairwise
+from itertools import zip_longest
 
 from ballpass.io.contents import MAX_CHANNELS, Unreadable
-from ballpass.io.units import is_unit, split_unit
+from ballpass.io.headings import headings, paired_settings
+from ballpass.io.tokens import Kind, kind_of, split
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
 """In order of preference, where two split the numbers equally well. " " is any white space."""
 
 PROBE_ROWS = 24
-
-_NUMBER = re.compile(r"[-+\u2212]?(?:(?:\d+[.,]\d+|\d+\.?|\.\d+)(?:e[-+]?\d+)?|nan|inf\w*)", re.I)
-_STAMP = re.compile(r"(?:\d[-/.\w]{5,10}[ T_]+)?\d\d?:\d\d?(?:[:.,]\d+){0,2} ?[-+:\w]{0,6}")
-# Meant as a number, though it is none: "#N/A", "1,234.5", "(0.5)", "0.5 g", "ca. 0.5".
-_SPOILT = re.compile(
-    r"#[\w/]+[!?]?|n/?a|null|none|[-+(]?\d[\d.,\s']*(?:[-)]| ?[^\W\d][\w/^]{0,5})?|\D{1,8}\d+\.\d+",
-    re.I,
-)
-_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}")
-
-
-class Kind(Enum):
-    EMPTY = auto()
-    NUMBER = auto()
-    SPOILT = auto()
-    STAMP = auto()
-    TEXT = auto()
 
 
 @dataclass(frozen=True)
@@ -49,30 +31,6 @@ class Layout:
     first_row: list[str]
 
 
-def split(line: str, separator: str) -> list[str]:
-    """The cells of one line, without quotes or padding."""
-    if separator == " ":
-        line = " ".join(line.split())
-    if '"' in line:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    else:
-        cells = line.split(separator)
-    return [cell.strip() for cell in cells]
-
-
-def kind_of(cell: str) -> Kind:
-    """What one cell holds."""
-    if not cell:
-        return Kind.EMPTY
-    if len(cell) > 400:
-        return Kind.TEXT
-    if _NUMBER.fullmatch(cell):
-        return Kind.NUMBER
-    if _STAMP.fullmatch(cell):
-        return Kind.STAMP
-    return Kind.SPOILT if _SPOILT.fullmatch(cell) and not _DATE.fullmatch(cell) else Kind.TEXT
-
-
 def find_layout(lines: list[str], separator: str | None = None) -> Layout:
     """Find the separator, decimal mark, first data row and headings of a table's first lines."""
     probe = _last_rows(lines)
@@ -84,20 +42,23 @@ def find_layout(lines: list[str], separator: str | None = None) -> Layout:
     core: dict[int, Kind] = {
         index: kind for index, kind in enumerate(late) if kind in (Kind.NUMBER, Kind.STAMP)
     }
-    start = _first_data_line(lines, separator, core) if Kind.NUMBER in late else None
+    # A few numbers among words are a sentence or a list of settings.
+    tabular = Kind.NUMBER in late and (len(rows) > 8 or late.count(Kind.TEXT) < len(core))
+    keyed = late[:2] == [Kind.EMPTY, Kind.NUMBER]
+    start = _first_data_line(lines, separator, core, keyed) if tabular else None
     if start is None:
         raise Unreadable(
-            "it has no rows of numbers. Is it a recording, and did the export finish? Numbers must "
+            "it has no rows of numbers, so it is truncated or its format is unknown. Numbers must "
             "be plain, such as -1234.5, with no unit or thousands separator."
         )
     early_lines = [line for line in lines[start : start + PROBE_ROWS] if line.strip()]
     early = [split(line, separator) for line in early_lines]
     width = max(map(len, early + rows))
     above = [line for line in lines[:start] if line.strip(" \t,;")]
-    names, units = _headings(above, separator, list(core), width)
+    names, units = headings(above, separator, list(core), width)
 
-    kinds, header = [], above + _paired(above, separator)
-    for index, kind in enumerate(_column_kinds([*early, [""] * width])):
+    kinds, header = [], above + paired_settings(above, separator)
+    for index, kind in enumerate(_column_kinds([row + [""] * (width - len(row)) for row in early])):
         if index < min(core) and not names[index]:
             kind = Kind.TEXT  # Some oscilloscopes put their settings beside the data.
         kinds.append(core.get(index, kind))
@@ -111,7 +72,7 @@ def find_layout(lines: list[str], separator: str | None = None) -> Layout:
             "commas serve as both separator and decimal mark. Export it with semicolons or tabs."
         )
     decimal_comma = numbers.count(",") > numbers.count(".")
-    quoted = any('"' in line for line in early_lines + probe)
+    quoted = any(re.search('"[^"]+"', line) for line in early_lines + probe)
     return Layout(separator, decimal_comma, quoted, start, kinds, names, units, header, early[0])
 
 
@@ -149,16 +110,17 @@ def _is_one_column(lines: list[str], probe: list[str]) -> bool:
     rows = [line for line in probe if line.lstrip(" +-")[:1].isdigit()]
     if not rows or not all(map(pair.fullmatch, rows)):
         return False
-    matches = [match for line in lines if (match := pair.fullmatch(line))]
-    if any(m[1] == "-0" or m[3] or not m[2] or re.match(r"0\d", m[2]) for m in matches):
+    pairs = [match for line in lines if (match := pair.fullmatch(line)) and match[2]]
+    if not pairs or any(m[1] == "-0" or m[3] or re.match(r"0\d", m[2]) for m in pairs):
         return True
-    above = [line for line in lines[: lines.index(matches[0].string)] if line.strip()]
-    if above:
-        return len(split(above[-1], ",")) != 2
-    firsts = [int(match[1]) for match in matches]
-    if firsts == sorted(set(firsts)):
+    above = [line for line in lines[: lines.index(pairs[0].string)] if line.strip()]
+    if above and len(split(above[-1], ",")) == 2:
         return False
-    if len(matches) > 50 and len(set(firsts)) < 4 < len({match[2] for match in matches}):
+    firsts = [int(match[1]) for match in pairs]
+    # One fraction in ten begins with a zero, so many without one are no fractions.
+    if firsts == sorted(set(firsts)) or len({match[2] for match in pairs}) > 100:
+        return False
+    if above:
         return True
     raise Unreadable(
         f"{rows[0].strip()!r} may be one number with a decimal comma or two whole numbers. "
@@ -167,125 +129,72 @@ def _is_one_column(lines: list[str], probe: list[str]) -> bool:
 
 
 def _column_kinds(rows: list[list[str]]) -> list[Kind]:
-    """What each column mostly holds. A short table's rows include its header."""
+    """What each column mostly holds. A short table's rows include its header, which is ignored."""
     cells = [[kind_of(cell) for cell in row] for row in rows]
-    values = (Kind.NUMBER, Kind.STAMP, Kind.SPOILT)
-    counts = [sum(kind in values for kind in row) for row in cells]
+    counts = [len(row) - row.count(Kind.TEXT) - row.count(Kind.EMPTY) for row in cells]
     usual = sorted(counts)[len(counts) * 2 // 3] if counts else 0
+    data = [row for row, count in zip(cells, counts, strict=True) if 2 * count >= usual and count]
     kinds = []
-    for index in range(max(map(len, rows), default=0)):
-        seen = Counter(
-            row[index] if index < len(row) else Kind.EMPTY
-            for row, count in zip(cells, counts, strict=True)
-            if 2 * count >= usual and count
-        )
-        seen[Kind.NUMBER] += seen.pop(Kind.SPOILT, 0)
-        best = max((Kind.NUMBER, Kind.STAMP, Kind.TEXT, Kind.EMPTY), key=lambda kind: seen[kind])
-        kinds.append(Kind.TEXT if best is Kind.EMPTY and seen[Kind.TEXT] else best)
-    return kinds if any(counts) else []
+    for column in zip_longest(*data, fillvalue=Kind.EMPTY):
+        stamps, words = column.count(Kind.STAMP), column.count(Kind.TEXT)
+        numbers = column.count(Kind.NUMBER) + column.count(Kind.SPOILT)
+        if 2 * (numbers + stamps) >= len(column):
+            kinds.append(Kind.STAMP if stamps > numbers else Kind.NUMBER)
+        else:
+            kinds.append(Kind.TEXT if words else Kind.EMPTY)
+    return kinds
 
 
-def _first_data_line(lines: list[str], separator: str, core: dict[int, Kind]) -> int | None:
-    """The first line with values where the data has them, unless headings follow it closely."""
+def _first_data_line(
+    lines: list[str], separator: str, core: dict[int, Kind], keyed: bool
+) -> int | None:
+    """The first line with values where the data has them, unless headings follow it closely.
+
+    ``keyed`` says that the data leaves the first column free for the names of settings.
+    """
     start = None
     for number, line in enumerate(lines):
         if start is not None and number > start + 8:
             break
         row = split(line, separator)
-        if len(row) <= max(core) and (start is not None or len(row) <= min(core) + 1):
+        if len(row) <= min(max(core), min(core) + 1) or (keyed and row[0]):
             continue
         cells = [row[index] if index < len(row) else "" for index in core]
-        kinds = [kind_of(cell) for cell in cells]
-        fits = [kind is wanted for kind, wanted in zip(kinds, core.values(), strict=True)]
         if start is None:
-            misfit = any(
-                not fit and kind in (Kind.TEXT, Kind.STAMP)
-                for fit, kind in zip(fits, kinds, strict=True)
-            )
-            spoilt = all(kind is Kind.SPOILT for kind in kinds) and "." in "".join(cells)
-            if (any(fits) or spoilt) and not misfit and not _numbers_columns(row):
-                start = number
-        elif len(set(cells)) == len(cells) > 1 and set(kinds) == {Kind.TEXT}:
-            later = any(re.match(r"\W*\d", rest) for rest in lines[number + 1 : number + 4])
-            if (
-                later
-                and line not in lines[:start]
-                and not any(re.search(r"\d\.\d", s) for s in lines[start:number])
+            if _is_data(cells, list(core.values())) and not _numbers_columns(
+                row, lines[number + 1 : number + 3], separator
             ):
+                start = number
+        elif len(set(cells)) == len(cells) > 1 and {*map(kind_of, cells)} == {Kind.TEXT}:
+            # Whole numbers above a row of names were counts or codes in the header.
+            repeated, fractions = line in lines[:start], "." in "".join(lines[start:number])
+            if not repeated and not fractions and any(lines[number + 1 : number + 4]):
                 start = None
     return start
 
 
-def _numbers_columns(row: list[str]) -> bool:
+def _is_data(cells: list[str], expected: list[Kind]) -> bool:
+    """Whether a row is data, even spoilt data: that must be refused, not skipped as a header."""
+    kinds = [kind_of(cell) for cell in cells]
+    fits = [kind is wanted for kind, wanted in zip(kinds, expected, strict=True)]
+    if not any(fits):
+        return set(kinds) == {Kind.SPOILT} and "." in "".join(cells)
+    # A setting begins with its name, a date or neither; headings have no fractions.
+    if kinds[0] in (Kind.TEXT, Kind.STAMP) and not fits[0]:
+        return bool(re.fullmatch(r"[a-z]+ \d|[\d\uff0e]+", cells[0]))
+    return Kind.TEXT not in kinds or (fits[0] and not cells[0].isdigit())
+
+
+def _numbers_columns(row: list[str], following: list[str], separator: str) -> bool:
     """Whether the row is "0,1,2" or ",0": the headings that pandas gives unnamed columns."""
     cells = row if row[0] else row[1:]
-    return (len(cells) > 2 or not row[0]) and cells == [str(n) for n in range(len(cells))]
-
-
-def _headings(
-    above: list[str], separator: str, core: list[int], width: int
-) -> tuple[list[str], list[str | None]]:
-    """Column names and units, from the nearest rows above the data that hold them."""
-    names: list[str] = []
-    units: list[str] = []
-    for line in reversed(above[-6:]):
-        row = _heading_cells(line, separator, core[-1] + 1)
-        row += [""] * (width - len(row))
-        cells = [row[index] for index in core]
-        filled = [cell for cell in cells if cell.strip("-")]
-        if (
-            not units
-            and filled
-            and 2 * sum(map(is_unit, filled)) >= len(filled)
-            and (all(split_unit(cell)[0] == cell for cell in filled))
-        ):
-            units = row
-        elif _are_names(cells, under_units=bool(units)):
-            names = row
-            break
-    if not names:
-        names, units = units or [""] * width, []
-    headings = [split_unit(name) for name in names[:width]]
-    stated = [re.sub(r"^[(\[](.*)[)\]]$", r"\1", unit) for unit in units] or [""] * width
-    no_unit = re.compile(r"-*|sequence|units?:?|none|n/a", re.I)
-    return [name for name, _ in headings], [
-        own if no_unit.fullmatch(unit) else unit
-        for (_, own), unit in zip(headings, stated, strict=False)
-    ]
-
-
-def _heading_cells(line: str, separator: str, needed: int) -> list[str]:
-    """Split a heading row, which may be a comment and need not use the data's separator."""
-    line = re.sub(r"^ *(?:[#%]+|//)(?![,;\t]) *|^;(?=.*,)", "", line)
-    if separator == " ":
-        glued = re.findall(r"\"[^\"]*\"|\S+(?: [(\[][^)\]]*[)\]])?", line)
-        spaced = re.split(r"\s{2,}|\t", line.strip())
-        ways = [spaced, [cell.strip('"') for cell in glued], split(line, ",")]
-        return next((cells for cells in ways if len(cells) == needed), [])
-    return split(line, separator)
-
-
-def _are_names(cells: list[str], under_units: bool) -> bool:
-    if len(cells) == 1:
-        return kind_of(cells[0]) is Kind.TEXT and not re.search(r"[:=`]|^[-*_]+$", cells[0])
-    if not all(cells[1:]):
+    if len(row) < 2 or cells != [str(n) for n in range(len(cells))]:
         return False
-    # Channels may be numbered, but "Sample rate,1000" is a setting.
-    numbered = under_units or re.match(r"x.axis|time|t\b", cells[0], re.I)
-    return all(
-        kind_of(cell) in (Kind.TEXT, Kind.EMPTY, Kind.SPOILT)
-        or (numbered and cell.isdigit() and len(cell) < 3)
-        for cell in cells
-    )
-
-
-def _paired(above: list[str], separator: str) -> list[str]:
-    """Settings whose names are in one row and whose values are in the next, as "name=value"."""
-    rows = [split(line, separator) for line in above[-100:]]
-    return [
-        f"{key}={value}"
-        for upper, lower in pairwise(rows)
-        if len(upper) > 1 and Kind.NUMBER not in map(kind_of, upper)
-        for key, value in zip(upper, lower, strict=False)
-        if kind_of(value) is Kind.NUMBER
-    ]
+    if not row[0]:
+        return True
+    # As a sample, it would be among whole numbers, or begin a time column at zero.
+    try:
+        second, third = (float(split(line, separator)[0]) for line in following)
+    except ValueError:
+        return False
+    return "." in following[0] and not (second > 0 and math.isclose(third, 2 * second, rel_tol=0.1))

@@ -15,10 +15,11 @@ import numpy as np
 from ballpass.io.cells import Rows, parse_rows
 from ballpass.io.contents import SPECTRUM, Contents, Unreadable, check_size
 from ballpass.io.decoding import decode
-from ballpass.io.layout import Kind, Layout, split
+from ballpass.io.layout import Layout
 from ballpass.io.metadata import Stated, wall_clock
 from ballpass.io.roles import Column
 from ballpass.io.table import channels_of
+from ballpass.io.tokens import Kind, split
 
 MAX_STRETCHES = 64
 """More separate stretches than this is a log of snapshots, not a recording."""
@@ -101,7 +102,7 @@ def _segment(
 
     if tag("X_Dimension").lower().startswith("freq"):
         raise Unreadable(SPECTRUM.format("its X_Dimension is frequency"))
-    kinds = [Kind.NUMBER if name not in ("", "Comment") else Kind.TEXT for name in names]
+    kinds = [Kind.TEXT if re.match(r"$|Comment\b", name) else Kind.NUMBER for name in names]
     units = [tag("Y_Unit_Label", index) or None for index in range(len(names))]
     # Old files do not state their decimal mark, and may use another in the header's times.
     comma = separator != "," and bool(re.search(r"(?m)(?:^|\t|;)-?\d+,\d", body[:4096]))

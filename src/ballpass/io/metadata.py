@@ -18,14 +18,16 @@ _STEP_KEYS = (
     r"(?:x ?|wf )?increment|xinc|hresolution|abtastintervall"
 )
 _VALUE = (
-    r"(?:(?: in)? ?[(\[]? ?(?P<before>[a-zµμ/]{1,14})[)\]]?)?[\s\"']*[\s:=,;|][\s\"':=]*"
+    r"(?:(?: in)? ?[(\[]? ?(?P<before>[a-zµμ/]{1,14})[)\]]?)?[\s\"']*[\s:=,;|]"
+    r"[\s\"':=,;]*"
     r"(?P<number>\d+(?:[ '\u00a0]\d{3}(?!\d))*(?:[.,]\d+)?(?:e[-+]?\d+)?)"
     r"(?P<gap>[\s\"',;(\[]*)(?P<after>[a-zµμ/]*)(?P<next> ?[:=])?"
 )
 _RATE = re.compile(rf"(?<![a-z])(?P<key>{_RATE_KEYS}){_VALUE}", re.I)
 _STEP = re.compile(rf"(?<![a-z])(?P<key>{_STEP_KEYS}){_VALUE}", re.I)
 _UNIT = re.compile(
-    r"(?:^|[#%;,\"]| (?=units?=))\s*(?:(?:vertical|y|y ?axis|engineering|physical|signal|data) ?)?"
+    r"(?:^|[#%;,\"]| (?=units?=))\s*"
+    r"(?:(?:vertical|v|y|y ?axis|engineering|physical|signal|data) ?)?"
     r"(?:units?(?: ?(?:string|label))?|einheit|eu)[\s\"]*[\s:=,;](?P<values>.*)",
     re.I,
 )

@@ -7,10 +7,10 @@ import polars as pl
 
 from ballpass.io.cells import stamp_column
 from ballpass.io.contents import Contents, Unreadable, as_samples, check_size
-from ballpass.io.layout import Kind, kind_of
 from ballpass.io.metadata import stated_by, wall_clock
 from ballpass.io.roles import Column
 from ballpass.io.table import at_sample, channels_of
+from ballpass.io.tokens import Kind, kind_of
 from ballpass.io.units import split_unit
 
 
@@ -19,15 +19,8 @@ def read(path: Path) -> Contents:
     table = pl.scan_parquet(path, glob=False, hive_partitioning=False)
     schema = table.collect_schema()
     check_size(table.select(pl.len()).collect().item() * len(schema))
-    flat = [name for name, dtype in schema.items() if not dtype.is_nested()]
-    columns = (
-        {
-            series.name: _column(series)
-            for series in table.select(pl.nth(*(schema.names().index(n) for n in flat))).collect()
-        }
-        if flat
-        else {}
-    )
+    flat = [pl.nth(index) for index, dtype in enumerate(schema.dtypes()) if not dtype.is_nested()]
+    columns = {series.name: _column(series) for series in table.select(flat).collect()}
     with path.open("rb") as file:
         metadata = pl.read_parquet_metadata(file)
     metadata |= json.loads(metadata.get("PANDAS_ATTRS", "{}"))

@@ -40,7 +40,7 @@ class Column:
     prefix: str = ""
     """The groups that hold it, which belong in the channel's name but say nothing of its role."""
     origin: datetime | None = None
-    """For timestamps turned into seconds: the moment of the first."""
+    """The moment of its first value, if known."""
 
     @property
     def words(self) -> str:

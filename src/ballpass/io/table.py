@@ -1,6 +1,7 @@
 """From columns of numbers to channels, for every format that may hold a time column."""
 
 import math
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -9,7 +10,7 @@ import numpy as np
 from ballpass.io.contents import SPECTRUM, Contents, Unreadable
 from ballpass.io.metadata import Stated, stated_by
 from ballpass.io.roles import CLOCK_PARTS, Column, Role, assign_roles
-from ballpass.io.settings import RATE_TOLERANCE
+from ballpass.io.settings import RATE_TOLERANCE, is_speed
 from ballpass.io.timebase import Locate, Timebase, past_midnight, timebase
 from ballpass.recording import Channel
 
@@ -18,6 +19,13 @@ UNIX_TIMES = (1e9, 2.2e9)
 
 DAY_NUMBERS = ((36_526, 73_050), (730_486, 767_011))
 """This century as Excel and MATLAB count it, in days."""
+
+SLOWEST_LIKELY_RATE = 99.0
+"""In Hz. Usual rates come out below this if milliseconds are mistaken for seconds."""
+
+_ASSUMED_SECONDS = "time column, read as seconds"
+_COUNTS = "counts"  # The unit given to an axis that shows gaps but must not give a rate.
+_SPECTRUM_NAME = re.compile(r"\b(?:spectrum|spektrum|fft|psd|pxx)\b")
 
 
 def at_sample(index: int) -> str:
@@ -29,7 +37,8 @@ def channels_of(columns: list[Column], stated: Stated, locate: Locate = at_sampl
     """Pick out the signals among ``columns`` and give each its rate and unit."""
     columns, stated = _without_rate_column(columns, stated)
     roles = assign_roles(columns)
-    _refuse_spectrum(columns, roles, stated)
+    if sign := sign_of_spectrum(columns, roles, stated):
+        raise Unreadable(SPECTRUM.format(sign))
     contents = Contents(start_time=stated.start_time)
     axes = _axes(columns, roles, stated, contents)
     timings: dict[int, tuple[Timebase, str]] = {}
@@ -58,7 +67,9 @@ def channels_of(columns: list[Column], stated: Stated, locate: Locate = at_sampl
                     )
                 fs, source = float(f"{base.fs:.12g}"), axis
         name = column.prefix + (column.name or (f"[{number}]" if column.prefix else f"ch{number}"))
-        unit = column.unit or (units[number] if units else None)
+        general = units[number] if units and not is_speed(column.name, None) else None
+        unit = column.unit or general
+        contents.start_time = contents.start_time or column.origin
         contents.channels.append(Channel(name, samples, fs, unit, source))
     return contents
 
@@ -75,20 +86,24 @@ def _without_rate_column(columns: list[Column], stated: Stated) -> tuple[list[Co
     return columns, stated
 
 
-def _refuse_spectrum(columns: list[Column], roles: list[Role], stated: Stated) -> None:
+def sign_of_spectrum(columns: list[Column], roles: list[Role], stated: Stated) -> str | None:
+    """What shows that a table holds a spectrum, if anything does."""
     if stated.is_spectrum:
-        raise Unreadable(SPECTRUM.format("its header says that the axis is frequency"))
-    if Role.TIME in roles:
-        return
+        return "its header says that the axis is frequency"
+    if Role.TIME in roles or Role.SIGNAL not in roles:
+        return None
     if Role.FREQUENCY in roles:
-        axis = columns[roles.index(Role.FREQUENCY)]
-        raise Unreadable(SPECTRUM.format(f"{axis.name!r} is a frequency axis"))
-    if roles and roles[0] in (Role.RAMP, Role.COUNTER) and not stated.fs:
-        axis, *rest = columns
+        return f"{columns[roles.index(Role.FREQUENCY)].name!r} is a frequency axis"
+    signals = [column for column, role in zip(columns, roles, strict=True) if role is Role.SIGNAL]
+    if all(_SPECTRUM_NAME.search(column.words) for column in signals):
+        return f"it is named {signals[0].name!r}"
+    axis = columns[0]
+    if roles[0] in (Role.RAMP, Role.COUNTER) and not axis.name and not stated.fs:
         # Line spacings are far above any time step that could show a bearing's impacts.
         coarse = axis.values.size >= 64 and axis.values[1] - axis.values[0] >= 0.02
-        if coarse and not axis.name and all(_is_magnitude(column) for column in rest):
-            raise Unreadable(SPECTRUM.format("an axis in coarse steps, then only magnitudes"))
+        if coarse and all(map(_is_magnitude, signals)):
+            return "an axis in coarse steps, then only magnitudes"
+    return None
 
 
 def _is_magnitude(column: Column) -> bool:
@@ -121,7 +136,7 @@ def _axes(
         elif role is kind and (role is not Role.COUNTER or (np.diff(column.values) >= 0).all()):
             start = index if start is None else start
             unrated = role is Role.COUNTER or (role is Role.RAMP and has_rate)
-            runs.setdefault(start, []).append(replace(column, unit="count") if unrated else column)
+            runs.setdefault(start, []).append(replace(column, unit=_COUNTS) if unrated else column)
     return runs
 
 
@@ -140,13 +155,18 @@ def _timing(run: list[Column], locate: Locate, contents: Contents) -> tuple[Time
             continue
         if base.fs and scale:
             contents.notes += [base.note] if base.note else []
+            if source == _ASSUMED_SECONDS and base.fs < SLOWEST_LIKELY_RATE:
+                contents.notes.append(
+                    f"Read as seconds, {label} gives only {base.fs:.4g} Hz. If it is in another "
+                    "unit, give the rate with --fs."
+                )
             contents.start_time = contents.start_time or next(
                 (other.origin for other in run if other.origin), None
             )
             return replace(base, fs=base.fs / scale), source
         if base.uneven_times is not None:
             refusal = Unreadable(f"the sampling is uneven, and {label} has no unit. Add one.")
-        elif column.unit != "count":
+        elif column.unit != _COUNTS:
             unknown = f"No rate is taken from {label}, which has no unit such as (s) or (ms)."
             notes.append(unknown if base.fs else base.note or "")
     if refusal:
@@ -157,7 +177,7 @@ def _timing(run: list[Column], locate: Locate, contents: Contents) -> tuple[Time
 
 def _time_scale(column: Column) -> tuple[float | None, str, datetime | None]:
     """Seconds per unit of a time column, if known; the words for that; and when it began."""
-    if column.unit == "count":
+    if column.unit == _COUNTS:
         return None, "", None
     x, scale = column.values, column.seconds_per_unit
     first = float(x[0])
@@ -172,4 +192,4 @@ def _time_scale(column: Column) -> tuple[float | None, str, datetime | None]:
     # Whole numbers, or steps of one and more, may as well be milliseconds or ticks.
     if step >= 1 or not (x[:4096] % 1).any():
         return None, "", None
-    return 1.0, "time column, read as seconds", None
+    return 1.0, _ASSUMED_SECONDS, None

@@ -9,9 +9,10 @@ import numpy as np
 from ballpass.io.cells import parse_rows
 from ballpass.io.contents import Contents, Unreadable, check_size
 from ballpass.io.decoding import decode, is_plain
-from ballpass.io.layout import SEPARATORS, Kind, Layout, find_layout, split
+from ballpass.io.layout import SEPARATORS, Layout, find_layout
 from ballpass.io.metadata import stated_in
 from ballpass.io.table import channels_of
+from ballpass.io.tokens import Kind, split
 
 HEAD_BYTES = 1 << 15
 """How much is looked at to find the layout, at first."""
@@ -35,7 +36,8 @@ def read(path: Path) -> Contents:
         if layout is not None:
             check_size(size / len(head) * len(lines) * len(layout.kinds))
             if layout.separator != " " and is_plain(whole_lines[-HEAD_BYTES // 2 :]):
-                return _contents(path.absolute(), layout)
+                # Mapping a file into memory costs more than reading a small one.
+                return _contents(path.read_bytes() if size < 1 << 22 else path.absolute(), layout)
     if size > LONGEST_HEADER and b"\0\0\0\0" in head:
         raise Unreadable("its format is unknown: it is neither text nor a supported binary format.")
     return read_table(decode(path.read_bytes()))
@@ -67,6 +69,14 @@ def _contents(source: bytes | Path, layout: Layout, header: Sequence[str] = ()) 
     filled = [column for column in rows.columns if not np.isnan(column.values[0])]
     stated = stated_in([*layout.header, *header], decimal_comma=layout.decimal_comma)
     contents = channels_of(filled, stated, rows.locate)
+    timed = all((c.fs_source or "").startswith("time column") for c in contents.channels)
+    if rows.kept is not None and not timed:
+        # One or two blank rows are layout. More, with no times to check them by, may be a dropout.
+        for at in np.flatnonzero(np.diff(rows.kept) > 3)[:1]:
+            raise Unreadable(
+                f"the rows after {rows.locate(at)} are blank, which may be a gap. Delete them if "
+                "no samples are missing, or save a stretch without them."
+            )
     contents.notes += rows.notes
     unread = [column.name for column in rows.columns if column not in filled]
     unread += [
@@ -78,7 +88,7 @@ def _contents(source: bytes | Path, layout: Layout, header: Sequence[str] = ()) 
 
 def _upright(text: str) -> str:
     """Turn a few very long rows, each a signal, into columns."""
-    last = text[text.rfind("\n", 0, len(text.rstrip())) + 1 :][:LONGEST_HEADER].strip()
+    last = text[-LONGEST_HEADER:].rstrip().rpartition("\n")[2]
     separator = next((s for s in SEPARATORS if len(last.split(s.strip(" ") or None)) > WIDE), None)
     if separator is None or 8 * text.count("\n") > last.count(separator):
         return text

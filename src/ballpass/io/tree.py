@@ -19,8 +19,8 @@ from ballpass.io.contents import (
 )
 from ballpass.io.metadata import Stated, stated_by
 from ballpass.io.roles import Column, Role, assign_roles
-from ballpass.io.table import channels_of
-from ballpass.io.units import split_unit
+from ballpass.io.table import channels_of, sign_of_spectrum
+from ballpass.io.units import acceleration_scale, split_unit, voltage_scale
 
 Tree = dict[str, Any]
 """Names to arrays, scalars, strings, ``Annotated`` arrays and further trees."""
@@ -59,17 +59,19 @@ def contents_of(tree: Tree, joiner: str, kind: str) -> Contents:
     lengths = Counter(table.length for table in search.tables)
     roles = {t: assign_roles(t.columns, accompanied=lengths[t.length] > 1) for t in search.tables}
     signals = [table for table in search.tables if Role.SIGNAL in roles[table]]
-    spectra = [t for t in signals if Role.FREQUENCY in roles[t] and Role.TIME not in roles[t]]
-    spectra += [table for table in signals if table.stated.is_spectrum]
+    spectra = {
+        t: sign for t in signals if (sign := sign_of_spectrum(t.columns, roles[t], t.stated))
+    }
     signals = [table for table in signals if table not in spectra]
     if not signals and (spectra or search.has_complex):
-        raise Unreadable(SPECTRUM.format("a frequency axis" if spectra else "complex values"))
+        raise Unreadable(SPECTRUM.format(next(iter(spectra.values()), "complex values")))
     contents.leave_out([name for table in spectra for name in table.names], "spectra")
 
     # Beside arrays that carry their own rate, those of another length are weights or windows.
     rated = {table.length for table in signals if any(column.fs for column in table.columns)}
     longest = max(rated or [table.length for table in signals] or [0])
-    others = []
+    axes = {t: its for t, its in roles.items() if Role.TIME in its or Role.RAMP in its}
+    settings, others = search.settings(), []
     for table in signals:
         dated = table.length in rated or table.stated.fs or Role.TIME in roles[table]
         if (rated and not dated) or (
@@ -79,8 +81,8 @@ def contents_of(tree: Tree, joiner: str, kind: str) -> Contents:
             continue
         columns = table.columns
         if Role.TIME not in roles[table]:
-            columns = _shared_time(table, roles) + columns
-        contents.add(channels_of(columns, table.stated.over(search.settings())))
+            columns = _shared_time(table, axes) + columns
+        contents.add(channels_of(columns, table.stated.over(settings)))
     contents.leave_out(others, "not waveforms")
     return contents
 
@@ -127,7 +129,9 @@ class _Search:
         units = {stated.units for stated in self.elsewhere} - {()}
         if len(rates) > 1:
             merged = replace(merged, fs=None, fs_source=None)
-        return merged if len(units) < 2 else replace(merged, units=())
+        # Such a group may as well hold a load or a diameter with its own unit.
+        sensed = all(acceleration_scale(unit) or voltage_scale(unit) for unit in merged.units)
+        return merged if len(units) < 2 and sensed else replace(merged, units=())
 
     def visit(self, tree: Tree, place: tuple[str, ...], outer: Stated) -> None:
         """Collect the tables of one group and of the groups within it."""
@@ -185,30 +189,22 @@ class _Search:
         attributes = {name: _unpacked(value) for name, value in node.attributes.items()}
         own = stated_by(about | dict(_scalars(attributes)), self.kind)
         labels = _labels(attributes, len(rows))
-        if only or len(rows) > 1:
-            labels = labels or _labels(group, len(rows))
-        if len(rows) == 1 and (only and labels and not _labels(attributes, 1)):
-            # A record such as {Name: "vibration", Data: [...]} goes by its name.
-            names, prefix = labels, ""
-        elif len(rows) == 1:
-            names = [key]
-        elif labels:
-            names = labels
+        if len(rows) > 1:
+            names = labels or _labels(group, len(rows))
+            if not names:
+                names, prefix = [""] * len(rows), prefix + key
+        elif only and place and (record_name := _labels(group, 1)):
+            names, prefix = record_name, ""  # Such as {Name: "vibration", Data: [...]}.
         else:
-            names, prefix = [""] * len(rows), prefix + key
-        units = own.units if len(own.units) == len(rows) else own.units[:1] * len(rows)
-        time_unit = next(
-            (
-                v
-                for k, v in attributes.items()
-                if re.fullmatch("(?i)units?", k) and isinstance(v, str)
-            ),
-            None,
-        )
+            names = [key]
+        # An array's own unit is kept even if it is a time, or is not known here.
+        spelt = [v for k, v in attributes.items() if k.lower() in ("unit", "units")]
+        units = [unit for unit in spelt if isinstance(unit, str)] or own.units
         columns = []
         for index, (heading, row) in enumerate(zip(names, rows, strict=True)):
             name, unit = split_unit(heading)
-            unit = units[index] if units else time_unit or unit
+            if len(units) in (1, len(rows)):
+                unit = units[index % len(units)] or unit
             columns.append(
                 Column(name, as_samples(row), unit, own.fs, own.fs_source, prefix, own.start_time)
             )

@@ -1,0 +1,47 @@
+"""Splitting a line of text into cells, and telling what a cell holds."""
+
+import csv
+import re
+from enum import Enum, auto
+
+_NUMBER = re.compile(r"[-+\u2212]?(?:(?:\d+[.,]\d+|\d+\.?|\.\d+)(?:e[-+]?\d+)?|nan|inf\w*)", re.I)
+_STAMP = re.compile(r"(?:\d[-/.\w]{5,10}[ T_]+)?\d\d?:\d\d?(?:[:.,]\d+){0,2} ?[-+:\w]{0,6}")
+# Meant as a number, though it is none: "#N/A", "1,234.5", "(0.5)", "0.5 g", "ca. 0.5".
+_SPOILT = re.compile(
+    r"#[\w/]+[!?]?|n/?a|null|none|[-+(]?\d[\d.,\s']*[-)]?|\D{1,8}\d+\.\d+|"
+    r"[-+]?\d+(?:[.,]\d+ ?| )[^\W\d][\w/^]{0,5}",
+    re.I,
+)
+_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}")
+
+
+class Kind(Enum):
+    EMPTY = auto()
+    NUMBER = auto()
+    SPOILT = auto()
+    STAMP = auto()
+    TEXT = auto()
+
+
+def split(line: str, separator: str) -> list[str]:
+    """The cells of one line, without quotes or padding."""
+    if separator == " ":
+        line = " ".join(line.split())
+    if '"' in line:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    else:
+        cells = line.split(separator)
+    return [cell.strip() for cell in cells]
+
+
+def kind_of(cell: str) -> Kind:
+    """What one cell holds."""
+    if not cell:
+        return Kind.EMPTY
+    if len(cell) > 400:
+        return Kind.TEXT
+    if _NUMBER.fullmatch(cell):
+        return Kind.NUMBER
+    if _STAMP.fullmatch(cell):
+        return Kind.STAMP
+    return Kind.SPOILT if _SPOILT.fullmatch(cell) and not _DATE.fullmatch(cell) else Kind.TEXT
