@@ -12,6 +12,7 @@ from ballpass.validation import FloatArray
 
 # Slip, and a contact angle that changes with load, move a fault frequency by up to this share.
 SLIP = 0.025
+USUAL_SLIP = 0.012
 # Slip and the error in speed seldom peak together, and wider windows would overlap.
 _WIDEST_WINDOW = 0.05
 # Each element's impact rate, and the multiples of it at which its family may start. A ball that
@@ -101,7 +102,7 @@ def alternatives(
 ) -> tuple[Alternative, ...]:
     """Try every other cause on a family.
 
-    ``locked`` says that all its lines lie on shaft harmonics. A gear comes
+    ``locked`` says that its lines cannot be told from shaft harmonics. A gear comes
     ``with_shaft_lines`` about as deep as its own.
     """
     slack = 0.1 * resolution / frequency
@@ -132,7 +133,7 @@ def alternatives(
         # Near 1x and 2x lie only the lines of rotors, belts and couplings, so no lock is needed.
         near = max(SLIP, shaft.uncertainty) if whole <= 2 and element is None else lock
         harmonic = whole * shaft.frequency
-        tried.append(compare("shaft", f"{whole} x shaft", harmonic, np.inf if locked else near))
+        tried.append(compare("shaft", f"{whole} x shaft", harmonic, SLIP if locked else near))
         ratio = Fraction(order).limit_denominator(_GEAR_DENOMINATOR)
         if ratio.denominator > 1:
             gear = compare("gear", f"{ratio} x shaft", float(ratio) * shaft.frequency, lock)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ballpass.bearing import Element
-from ballpass.diagnosis.attribution import Machine, alternatives, elements_of, match_element
+from ballpass.diagnosis.attribution import SLIP, Machine, alternatives, elements_of, match_element
 from ballpass.diagnosis.families import (
     HARMONICS,
     Family,
@@ -96,15 +96,21 @@ def _free_families(
         lines, depths, machine.misfits(lines.frequencies, resolution).min(axis=0) <= 1
     )
     misfits = machine.misfits(combs.frequencies, resolution)
+    priors = 1 + (_EXPECTED_PRIOR - 1) * np.maximum(1 - misfits.min(axis=0) ** 2, 0)
+    grouped = group_families(lines, depths, combs, priors, machine.spacings())
+    families = list(islice(grouped, _MOST_FAMILIES))
+
+    # Every element gets a strength, however faint, but not from the leading family's lines.
     strengths = dict.fromkeys(LINE_NAMES, 0.0) if machine.shaft and machine.bearing else {}
-    for element, value in zip(
-        elements_of(misfits), strength(combs.pick(depths)).max(axis=1), strict=True
-    ):
+    values = strength(combs.pick(depths * ~families[0].own if families else depths)).max(axis=1)
+    if families:
+        values[np.abs(combs.frequencies - families[0].frequency).argmin()] = families[
+            0
+        ].strengths.max()
+    for element, value in zip(elements_of(misfits), values, strict=True):
         if element is not None:
             strengths[element] = max(strengths[element], float(value))
-    priors = 1 + (_EXPECTED_PRIOR - 1) * np.maximum(1 - misfits.min(axis=0) ** 2, 0)
-    families = group_families(lines, depths, combs, priors, machine.spacings())
-    return list(islice(families, _MOST_FAMILIES)), strengths
+    return families, strengths
 
 
 def _shaft_families(lines: Lines, locked: NDArray[np.bool_], machine: Machine) -> list[Family]:
@@ -163,12 +169,20 @@ def _finding(
             element,
             family.spacing,
             resolution,
-            locked=bool(locked[members].all()),
+            locked=_hugs_shaft(family, lines, locked),
             with_shaft_lines=2 * shaft_depth > depths[members].max(),
         ),
         spectrum=spectrum,
         band_strengths=family.strengths,
     )
+
+
+def _hugs_shaft(family: Family, lines: Lines, locked: NDArray[np.bool_]) -> bool:
+    """Whether a family's first lines are shaft harmonics, or the skirts of deeper ones."""
+    depths = lines.amplitudes[family.band]
+    own = [line for number, line in family.harmonics.items() if number <= 2]
+    beside = np.abs(lines.frequencies / lines.frequencies[own, None] - 1) < SLIP
+    return bool(own) and depths[locked & beside.any(axis=0)].sum() >= depths[own].sum()
 
 
 def _with_rivals(

@@ -14,6 +14,8 @@ HARMONICS = 5
 _SIDEBANDS = 4
 # The shaft turns 2.2 to 2.6 times per turn of the cage. Impacts are faster against either.
 _LEAST_IMPACTS_PER_SWELL = 2.8
+# Slip scatters a family's high harmonics, so a comb this close to one of them is not new.
+_SAME_RATE = 0.003
 _STARTING_LINES = 40
 # Standard deviations that the harmonics, without the clearest, must add up to. Noise has lines of
 # 4 sigma somewhere in most scans, but hardly ever two in harmonic relation in one band.
@@ -99,7 +101,7 @@ def group_families(
             sigmas.max(axis=0) >= _LEAST_PEAK_SIGNIFICANCE
         )
         # Even harmonics, all but alone, belong to twice the frequency.
-        real &= held[::2].max(axis=0) > 0.3 * held.max(axis=0)
+        real &= np.maximum(held[0], held[2]) > 0.3 * held.max(axis=0)
         scores = real * priors[:, None] * (held.sum(axis=0) - held.max(axis=0) / 2)
         if not scores.any():
             return
@@ -114,6 +116,8 @@ def group_families(
         own = on_multiples(lines, frequency)
         own[list(harmonics.values())] = True
         free[:, own] = 0
+        ratios = combs.frequencies / frequency
+        priors = priors * (np.abs(ratios - np.rint(ratios)) > _SAME_RATE * ratios)
         spacing, sidebands = None, {}
         for trial, found in _sidebands(lines, depths[band], frequency, spacings, carriers[band]):
             if spacing is None:
@@ -165,4 +169,4 @@ def _on_lattice(lines: Lines, frequency: float, spacing: float) -> NDArray[np.bo
     """Which lines are sidebands of a harmonic of ``frequency``, or the modulation itself."""
     shifted = lines.frequencies - spacing * np.arange(-_SIDEBANDS, _SIDEBANDS + 1)[:, None]
     miss = np.abs(shifted - frequency * np.rint(shifted / frequency))
-    return (miss < 1.5 * lines.tolerances).any(axis=0)
+    return miss.min(axis=0) < 1.5 * lines.tolerances

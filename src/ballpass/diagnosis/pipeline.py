@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ballpass.bearing import Bearing
 from ballpass.diagnosis import quality, stretches
 from ballpass.diagnosis.advice import put_in_words
-from ballpass.diagnosis.attribution import SLIP
+from ballpass.diagnosis.attribution import USUAL_SLIP
 from ballpass.diagnosis.evidence import measure
 from ballpass.diagnosis.result import Diagnosis, Flag, Speed
 from ballpass.diagnosis.second_opinion import second_opinion
@@ -78,7 +78,9 @@ def diagnose(
     check_machine(unit, machine_group, support)
     recording = stretches.Stretches(x, fs, speed, bearing, known, acceleration_scale(unit))
 
-    verdicts, flags, blockers = [], {}, {}
+    verdicts = []
+    flags: dict[str, Flag] = {}
+    blockers: dict[str, Flag] = {}
     for number, part in enumerate(recording.parts):
         if progress:
             progress(number, len(recording.parts))
@@ -148,7 +150,7 @@ def _as_bearing(bearing: object) -> Bearing | None:
 
 
 def _settle_speed(verdict: Verdict, stated: Speed | None) -> tuple[Verdict, Speed | None]:
-    """The speed to report. With no shaft lines, a fault beyond the reach of slip corrects it."""
+    """The speed to report. With no shaft lines, a fault beyond the usual slip corrects it."""
     shaft = verdict.evidence.machine.shaft
     if shaft is None or stated is None:
         return verdict, None
@@ -157,7 +159,7 @@ def _settle_speed(verdict: Verdict, stated: Speed | None) -> tuple[Verdict, Spee
         return verdict, replace(stated, rpm=60 * shaft.frequency, source=source)
     first = verdict.faults[0] if verdict.faults else None
     ratio = first.frequency / first.expected_frequency if first and first.expected_frequency else 1
-    if abs(ratio - 1) <= SLIP:
+    if abs(ratio - 1) <= USUAL_SLIP:
         return verdict, stated
     faults = tuple(
         replace(

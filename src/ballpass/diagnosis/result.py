@@ -25,9 +25,6 @@ LINE_NAMES: Mapping[Element, str] = {
     "cage": "FTF",
 }
 
-# Marks the fields that hold arrays, which are left out of the repr and of ``to_dict``.
-_BULK: dict[str, Any] = {"repr": False, "compare": False}
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ModulationSpectrum:
@@ -101,8 +98,8 @@ class Finding:
     sidebands: tuple[Line, ...]
     sideband_spacing: float | None
     alternatives: tuple[Alternative, ...]
-    spectrum: ModulationSpectrum = field(**_BULK)
-    band_strengths: FloatArray = field(**_BULK)
+    spectrum: ModulationSpectrum = field(repr=False, compare=False)
+    band_strengths: FloatArray = field(repr=False, compare=False)
     """``strength`` in each band of the diagnosis's ``band_map``."""
 
     @property
@@ -188,10 +185,10 @@ class Diagnosis:
     """Impact families put down to the shaft, a gear, the mains or a listed frequency."""
     strengths: Mapping[Element, float] = field(default_factory=dict)
     """The strength at each fault frequency, damaged or not, for trending."""
-    spectrum: ModulationSpectrum | None = field(default=None, **_BULK)
+    spectrum: ModulationSpectrum | None = field(default=None, repr=False, compare=False)
     """Of the most impulsive band. Each finding holds that of its own band."""
-    band_map: BandMap | None = field(default=None, **_BULK)
-    extraction: Extraction | None = field(default=None, **_BULK)
+    band_map: BandMap | None = field(default=None, repr=False, compare=False)
+    extraction: Extraction | None = field(default=None, repr=False, compare=False)
     """What ``method`` extracted from the stretch that the verdict rests on; None for ``"auto"``."""
 
     @property
@@ -220,6 +217,7 @@ class Diagnosis:
 
 
 def _plain(value: Any) -> Any:
+    """Dataclasses as dictionaries, without the fields of arrays, which have no repr."""
     if is_dataclass(value):
         return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if f.repr}
     if isinstance(value, tuple):

@@ -72,15 +72,13 @@ def as_speed(rpm: ArrayLike | None, size: int) -> FloatArray | float | None:
 def refine_shaft(stated: float, scan: BandScan, envelope_lines: Lines) -> Shaft:
     """Find the harmonic series near ``stated`` Hz, in the raw and the envelope spectra together.
 
-    Only 1x or 2x can start a series, since no bearing line comes that low.
+    Only 1x can start a series: the cage's fifth harmonic lies near 2x, and race lines near the rest.
     """
     points = int((_HARMONICS + 2) * stated / scan.raw.step) + 200
     both = find_lines(replace(scan.raw, power=scan.raw.power[:, :points])), envelope_lines
     found = np.concatenate([lines.frequencies for lines in both])
     sigmas = np.concatenate([lines.significance.max(axis=0) for lines in both])
     numbers = np.rint(found / stated)
-    # In the envelope, the cage's fifth harmonic always lies near 2x.
-    may_start = numbers <= np.repeat([2, 1], [lines.frequencies.size for lines in both])
     keep = (numbers <= _HARMONICS) & (np.abs(found - numbers * stated) < NAMEPLATE_ERROR * found)
     found, sigmas, numbers = found[keep], sigmas[keep], numbers[keep]
     speeds = found / numbers
@@ -89,7 +87,7 @@ def refine_shaft(stated: float, scan: BandScan, envelope_lines: Lines) -> Shaft:
     for mains in MAINS_HZ:  # Hum and the shaft of a motor on the mains come close together.
         votes[np.abs(found - mains * np.rint(found / mains)) < MAINS_DRIFT * found] *= 0.8
 
-    starts = np.flatnonzero(may_start[keep])
+    starts = np.flatnonzero(numbers == 1)
     gaps = np.abs(speeds / speeds[starts, None] - 1)
     agree = gaps < 2 * np.hypot(errors, errors[starts, None])
     support = (agree & ((numbers <= 2) | (gaps < _PRECISE))) @ votes

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from math import isclose
 
+from ballpass.diagnosis.attribution import USUAL_SLIP
 from ballpass.diagnosis.evidence import Evidence
 from ballpass.diagnosis.result import BandMap, Finding, Status
 
@@ -39,11 +40,10 @@ LEAD_CREDIT = 1.4
 # Noise brings harmonics to 4 sigma now and then.
 CLEAR_SIGNIFICANCE = 5.5
 # Two families this many times above ``clear_strength`` are two faults, and no longer each
-# other's rivals, unless one is under this share of the other's deepest line.
+# other's rivals.
 PAIR_STRENGTH = 1.5
+# Under this share of another fault's deepest line, a family may be just that fault's remains.
 PAIR_SHARE = 0.5
-# Hum is common, so it explains a family unless that is within ordinary slip of a fault frequency.
-MAINS_COINCIDENCE = 0.012
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,9 @@ class Verdict:
 
 def decide(evidence: Evidence, limits: Thresholds) -> Verdict:
     """Sort the families into faults, suspects, unexplained and explained ones."""
-    damage = [finding for finding in evidence.findings if is_damage(finding, limits)]
-    notable = [f for f in evidence.findings if f in damage or _is_notable(f, limits)]
+    own = [f for f in evidence.findings if f.depth >= PAIR_SHARE * f.neighbour_depth]
+    damage = [finding for finding in own if is_damage(finding, limits)]
+    notable = [finding for finding in own if finding in damage or _is_notable(finding, limits)]
     faults, suspects, unexplained, explained = [], [], [], []
     for finding in sorted(notable, key=lambda finding: -finding.depth):
         if any(_modulates(finding, carrier) for carrier in damage):
@@ -94,8 +95,6 @@ def decide(evidence: Evidence, limits: Thresholds) -> Verdict:
 
 def is_damage(finding: Finding, limits: Thresholds) -> bool:
     """Whether a family bursts, or is deep or clear, as only damage is, whatever its source."""
-    if finding.depth < PAIR_SHARE * finding.neighbour_depth:
-        return False
     if finding.element == "cage":
         rivals = max(finding.rival_depth, finding.shaft_depth)
         return _bursts(finding, limits.cage_burst_depth, rivals)
@@ -103,6 +102,13 @@ def is_damage(finding: Finding, limits: Thresholds) -> bool:
         finding, limits.ball_burst_depth, finding.clutter_depth
     ):
         return True
+    # A ball is loaded for only part of its orbit, so steady impacts are not a ball's.
+    if (
+        finding.element == "ball"
+        and finding.kurtosis < IMPULSIVE_KURTOSIS
+        and not finding.sidebands
+    ):
+        return False
     return is_deep(finding, limits) or _is_clear(finding, limits)
 
 
@@ -147,7 +153,8 @@ def _is_notable(finding: Finding, limits: Thresholds) -> bool:
 
 def _lead(finding: Finding, limits: Thresholds) -> float:
     """How many times deeper a family is than any line in its band that counts against it."""
-    modulated = finding.kurtosis >= MODULATED_KURTOSIS
+    # The band's impacts must be this family's, not a gear's or a knock's.
+    modulated = finding.kurtosis >= MODULATED_KURTOSIS and finding.depth >= finding.shaft_depth
     against = [finding.noise_depth, finding.rival_depth if modulated else finding.clutter_depth]
     if finding.strength < PAIR_STRENGTH * limits.clear_strength:
         against.append(finding.neighbour_depth)
@@ -156,7 +163,7 @@ def _lead(finding: Finding, limits: Thresholds) -> float:
 
 def _modulates(slow: Finding, carrier: Finding) -> bool:
     """Whether ``slow`` is only the rate at which the impacts of ``carrier`` swell and fade."""
-    if carrier.other_source:
+    if carrier.other_source or carrier.depth < PAIR_SHARE * slow.depth:
         return False
     if slow.element == "cage" and carrier.element == "ball":
         return True
@@ -170,7 +177,8 @@ def _coincides(finding: Finding) -> bool:
     """Whether naming another source does not clear the bearing, which fits as well."""
     if finding.expected_frequency is None:
         return False
-    close = isclose(finding.frequency, finding.expected_frequency, rel_tol=MAINS_COINCIDENCE)
+    # Hum is so common that only a close match casts doubt on it.
+    close = isclose(finding.frequency, finding.expected_frequency, rel_tol=USUAL_SLIP)
     return finding.other_source == "shaft" or (finding.other_source == "mains" and close)
 
 
