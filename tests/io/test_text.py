@@ -71,6 +71,7 @@ def test_any_dialect_reads_back(
     ("text", "fs", "unit"),
     [
         (table(T * 1e3, X, header="Time (ms),DE"), FS, None),
+        (table(T * 1e3, X, header="Time,DE (g)\nms,-"), FS, "g"),
         (table(N * 500, X, header="t_us,acc_g"), FS, "g"),
         (table(X, T, header="Accel m/s^2,Time in s"), FS, "m/s^2"),
         (table(N, T, X), FS, None),

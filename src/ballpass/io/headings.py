@@ -62,10 +62,10 @@ def _cells(line: str, separator: str, needed: int) -> list[str]:
 
 def _are_units(row: list[str], numeric: list[int]) -> bool:
     filled = [row[index] for index in numeric if row[index].strip("-")]
-    bare = all(split_unit(cell)[0] == cell and len(cell) < 20 for cell in filled)
+    bare = bool(filled) and all(split_unit(cell)[0] == cell and len(cell) < 20 for cell in filled)
     # In "Vertical Units,V" the first cell is no unit of the first column.
     setting = numeric[0] == 0 and re.search(r"\w units?|[:=]", row[0], re.I)
-    only_times = all(map(time_scale, filled))
+    only_times = all(time_scale(row[index]) for index in numeric)
     return bare and not setting and not only_times and 2 * sum(map(is_unit, filled)) >= len(filled)
 
 
