@@ -1,5 +1,6 @@
 """Cyclic extraction: one impact shape, learned together with the impacts' near-periodic timing."""
 
+import math
 from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
@@ -15,22 +16,26 @@ from ballpass.validation import as_positive, as_sample_rate, as_signal
 # Slip and a misread speed put a calculated rate up to 2% off. The search reaches a little further.
 RATE_TOLERANCE = 0.025
 # A gap must hold a few cycles of ringing, and a rhythm takes a few impacts to show.
-MIN_GAP_SAMPLES = 16
+MIN_GAP_SAMPLES = 12
 MIN_IMPACTS = 4
-# With no rate given, far more rhythms are tried, so more impacts are needed to single one out.
-MIN_IMPACTS_UNAIDED = 12
+# With no rate given, far more rhythms are tried, so it takes more impacts to single one out.
+MIN_IMPACTS_UNAIDED = 10
+# Memory grows with the gap. This is ten seconds at 51.2 kHz.
+MAX_GAP_SAMPLES = 2**19
 # Two bearings with four elements each.
 MAX_RATES = 8
 
 
 class Fault(Protocol):
+    """Anything that knows its impact rate in Hz."""
+
     @property
     def frequency(self) -> float: ...
 
 
 @runtime_checkable
 class Diagnosis(Protocol):
-    """Anything that lists faults with their impact rates in Hz, as ``diagnose`` returns."""
+    """Anything that lists faults, as the result of ``diagnose`` does."""
 
     @property
     def faults(self) -> Sequence[Fault]: ...
@@ -39,25 +44,59 @@ class Diagnosis(Protocol):
 def extract(
     x: ArrayLike, fs: float, *, rate: float | Sequence[float] | Diagnosis | None = None
 ) -> Extraction:
-    """DOC"""
+    """Recover each impact of one or more near-periodic trains.
+
+    The model is ``x(t) = sum_k a_k h(t - t_k) + tones + coloured noise``, where the gaps between
+    the times ``t_k`` scatter about one period. Expectation-maximisation alternates between the
+    times and amplitudes (a matched filter, then forward-backward) and the shape ``h``. Jitter,
+    load zone and noise spectrum are learned on the way.
+
+    The output is periodic by construction, so it is no evidence of periodicity. A train's
+    ``log_likelihood_ratio`` is. If noise and tones explain the signal as well, ``signal`` is zero,
+    there are no ``trains``, and ``note`` says so.
+
+    Parameters
+    ----------
+    x : array, shape (n,)
+        The recording, in any unit. The result keeps that unit.
+    fs : float
+        Sample rate in Hz.
+    rate : float, floats or a diagnosis, optional
+        The impact rate in Hz, to within 2%. Several rates, or a diagnosis with several faults,
+        give one train each, in that order. By default the clearest train is sought at any rate.
+
+    Examples
+    --------
+    >>> import ballpass as bp
+    >>> test = bp.simulate_paper1()
+    >>> train = extract(test.signal, test.fs, rate=136.5).trains[0]
+    >>> round(train.rate, 1), round(train.resonance, -2), train.times.size
+    (135.1, 1500.0, 135)
+    """
     samples, fs = as_signal(x, min_length=MIN_SAMPLES), as_sample_rate(fs)
     rates = _as_rates(rate, fs, samples.size)
     sought = [(fs / hz * (1 - RATE_TOLERANCE), fs / hz * (1 + RATE_TOLERANCE)) for hz in rates]
-    any_period = (MIN_GAP_SAMPLES, min(samples.size, STRETCH) / MIN_IMPACTS_UNAIDED)
-    found, harmonics = separate_trains(samples, sought or [any_period])
-    trains = tuple(_in_units(train, fs) for train in found)
-    signal = sum((train.signal for train in trains), np.zeros_like(samples))
+    shortest, longest = MIN_GAP_SAMPLES, min(samples.size, STRETCH) / MIN_IMPACTS_UNAIDED
+    found, harmonics = separate_trains(samples, sought or [(shortest, longest)])
+
+    trains = tuple(_in_units(found[index], fs) for index in sorted(found))
+    signal = np.zeros_like(samples)
+    for train in trains:
+        signal += train.signal
     residual = samples - harmonics
     residual -= signal
+    missing = " or ".join(f"{hz:.4g}" for index, hz in enumerate(rates) if index not in found)
+    where = f"near {missing}" if rates else f"from {fs / longest:.4g} to {fs / shortest:.4g}"
+    note = f"No impacts {where} Hz: noise and steady tones explain the signal as well."
     return Extraction(
-        "cyclic",
-        fs,
-        signal,
-        residual,
-        harmonics,
+        method="cyclic",
+        fs=fs,
+        signal=signal,
+        residual=residual,
+        harmonics=harmonics,
         trains=trains,
         settings={"rate": rates or None},
-        note="" if trains else "No impacts",
+        note=note if missing or not trains else "",
     )
 
 
@@ -66,8 +105,26 @@ def _as_rates(rate: object, fs: float, size: int) -> tuple[float, ...]:
         return ()
     if isinstance(rate, Diagnosis):
         rate = [fault.frequency for fault in rate.faults]
-    given = np.ravel(np.array(rate, dtype=object))
-    return tuple(as_positive(value, "rate") for value in given)
+    rates = tuple(dict.fromkeys(as_positive(hz, "rate") for hz in np.array(rate, object).flat))
+    if len(rates) > MAX_RATES:
+        raise ArgumentError(f"Give at most {MAX_RATES} rates, not {len(rates)}.")
+    for hz in rates:
+        if fs / hz < MIN_GAP_SAMPLES:
+            raise ArgumentError(
+                f"rate={hz:g} Hz leaves under {MIN_GAP_SAMPLES} samples between impacts at "
+                f"fs={fs:g}. Give the rate at which the impacts repeat, not their ringing."
+            )
+        if fs / hz > size / MIN_IMPACTS:
+            raise ArgumentError(
+                f"rate={hz:g} Hz gives under {MIN_IMPACTS} impacts in {size / fs:.3g} s. "
+                "Use a longer recording, and give the rate in Hz rather than in orders."
+            )
+        if fs / hz > MAX_GAP_SAMPLES:
+            raise ArgumentError(
+                f"rate={hz:g} Hz puts over {MAX_GAP_SAMPLES} samples between impacts. "
+                "Resample the recording to a lower rate."
+            )
+    return rates
 
 
 def _in_units(train: Separated, fs: float) -> ImpactTrain:
@@ -76,7 +133,7 @@ def _in_units(train: Separated, fs: float) -> ImpactTrain:
         rate=fs / float(np.mean(train.periods)),
         signal=train.waveform,
         shape=train.shape,
-        resonance=abs(train.pole) * fs / (2 * np.pi),
+        resonance=abs(train.pole) * fs / (2 * math.pi),
         damping=-train.pole.real / abs(train.pole),
         jitter=train.jitter,
         times=times / fs,

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from ballpass.validation import FloatArray
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ImpactTrain:
     """One near-periodic train of impacts that share a shape."""
 
     rate: float
     """Mean repetition rate, Hz."""
     signal: FloatArray
-    """This train's waveform, in the input's unit."""
+    """This train's waveform, in the input's unit, with how single impacts differ from ``shape``."""
     shape: FloatArray
     """One impact of amplitude 1, in the input's unit and at its sample rate."""
     resonance: float
@@ -27,9 +27,15 @@ class ImpactTrain:
     amplitudes: FloatArray
     """Each impact's size, as a multiple of ``shape``."""
     probabilities: FloatArray
-    """For each impact, the probability that it is there."""
+    """For each impact, the probability that it is there, with a tenth of the usual size or more."""
     log_likelihood_ratio: float
     """How much better this train explains the signal than noise alone, in nats."""
+
+    def __repr__(self) -> str:
+        return (
+            f"<ImpactTrain: {self.times.size} impacts at {self.rate:.2f} Hz, jitter "
+            f"{self.jitter:.1%}, ringing at {self.resonance:.0f} Hz, damping {self.damping:.3f}>"
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -35,16 +35,19 @@ class Whitened:
     tones: FloatArray
     grid: Grid
 
+    def samples(self) -> FloatArray:
+        return self.grid.waveform(self.spectrum)
+
     def less(self, spectrum: Spectra) -> "Whitened":
-        return replace(self, spectrum=self.spectrum - spectrum)
+        """Subtract a model, but only where there are whitened samples to subtract it from."""
+        model = self.grid.waveform(spectrum)
+        model[: self.taps.size - 1] = 0
+        return replace(self, spectrum=self.spectrum - self.grid.spectrum(model))
 
 
 def without_tones(x: FloatArray, impacts: FloatArray | None = None) -> Toneless:
-    """Remove the tones. With ``impacts`` known, every line that they leave is a tone."""
-    if impacts is None:
-        split = separate_tones(x, 1)
-    else:
-        split = separate_tones(x - impacts, 1, spare_impacts=False)
+    """Remove the tones. An estimate of the ``impacts`` helps to tell their lines from tones."""
+    split = separate_tones(x, 1, impacts=impacts)
     return Toneless(x - split.harmonics, split.frequencies)
 
 
@@ -76,3 +79,10 @@ def whitened(
     deviation = math.hypot(float(prediction.residual[prediction.order :].std()), _LEAST_NOISE)
     taps = prediction.filter / deviation
     return Whitened(grid.spectrum(whiten(toneless.samples, taps)), taps, toneless.tones, grid)
+
+
+def refiltered(shape: FloatArray, old_taps: FloatArray, new_taps: FloatArray) -> FloatArray:
+    """Undo one whitening filter and apply another."""
+    length = fft.next_fast_len(2 * shape.size + 1024, real=True)
+    change = fft.rfft(new_taps, length) / fft.rfft(old_taps, length)
+    return fft.irfft(fft.rfft(shape, length) * change, length)[: shape.size].astype(np.float32)

@@ -1,6 +1,7 @@
 """Finding the period and the band in which a signal's envelope repeats, and following the beat."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import fft
@@ -13,7 +14,7 @@ from ballpass.validation import FloatArray
 # A window must be this much shorter than the gap to see the envelope fall between impacts.
 _LEAST_WINDOWS_PER_GAP = 2
 # Windows shorter than this share of the gap only dilute the envelope's first harmonics.
-_MOST_WINDOWS_PER_GAP = 40
+_MOST_WINDOWS_PER_GAP = 32
 _SHORTEST_WINDOW = 8
 # Combs of these lengths are tried, since jitter wipes out the higher harmonics.
 _COMB_LENGTHS = np.array([1, 2, 4, 8])
@@ -33,6 +34,8 @@ class Repetition:
     """Edges in cycles per sample."""
     surprise: float
     """Minus the log of the chance that noise shows as strong a comb anywhere in the search."""
+    fundamental: float
+    """The height of the comb's first line, over the floor of the envelope spectrum."""
     envelope: FloatArray
     window: int
     """The window length of the frames on which ``envelope`` lies."""
@@ -46,13 +49,16 @@ class Repetition:
 def find_repetitions(white: FloatArray, shortest: float, longest: float) -> list[Repetition]:
     """The best period between two limits at each time resolution, most surprising first."""
     found = []
-    window = _SHORTEST_WINDOW
-    while window == _SHORTEST_WINDOW or window * _LEAST_WINDOWS_PER_GAP <= longest:
-        least = 0 if window == _SHORTEST_WINDOW else window * _LEAST_WINDOWS_PER_GAP
-        low, high = max(shortest, least), min(longest, window * _MOST_WINDOWS_PER_GAP)
-        if low <= high:
-            found.append(_best_comb(white, window, low, high))
-        window *= 2
+    window = max(_SHORTEST_WINDOW, 2 ** int(math.log2(longest / _LEAST_WINDOWS_PER_GAP)))
+    while window * _MOST_WINDOWS_PER_GAP >= shortest:
+        last = window == _SHORTEST_WINDOW
+        low = shortest if last else max(shortest, 0.95 * window * _LEAST_WINDOWS_PER_GAP)
+        found.append(_best_comb(white, window, low, min(longest, window * _MOST_WINDOWS_PER_GAP)))
+        if last:
+            break
+        window = max(_SHORTEST_WINDOW, window // 4)
+    # Each resolution is one more chance for noise.
+    found = [replace(one, surprise=one.surprise - math.log(len(found))) for one in found]
     return sorted(found, key=lambda repetition: -repetition.surprise)
 
 
@@ -69,10 +75,15 @@ def _best_comb(white: FloatArray, window: int, shortest: float, longest: float) 
     sums = np.maximum(sums, _COMB_LENGTHS)
     surprises = sums - (_COMB_LENGTHS - 1) * np.log(sums) + gammaln(_COMB_LENGTHS)
     band, comb = np.unravel_index(np.argmax(surprises), surprises.shape)
+    # The floor is itself an estimate, which makes high lines less rare.
+    behind_floor = min(_FLOOR_BINS, top) / 2
+    surprise = behind_floor * math.log1p(surprises[band, comb] / behind_floor)
+    line = fundamentals[places[band, comb]]
     return Repetition(
-        period=span / fundamentals[places[band, comb]],
+        period=span / line,
         band=((edges[band, 0] - 0.5) / window, (edges[band, 1] - 0.5) / window),
-        surprise=float(surprises[band, comb] - np.log(len(edges) * fundamentals.size)),
+        surprise=surprise - math.log(len(edges) * fundamentals.size),
+        fundamental=float(lines[band, min(round(line), top)]),
         envelope=envelopes[band].copy(),
         window=window,
     )

@@ -8,125 +8,122 @@ from itertools import pairwise
 import numpy as np
 from scipy import fft
 
-from ballpass.dsp.cyclic.fit import (
-    LEAST_EVIDENCE,
-    Fit,
-    Periods,
-    find_leads,
-    follow,
-    learn,
-    refiltered,
-)
-from ballpass.dsp.cyclic.train import RING_GAPS, Train
+from ballpass.dsp.cyclic.background import refiltered
+from ballpass.dsp.cyclic.deconvolution import RING_GAPS
+from ballpass.dsp.cyclic.fit import Fit
+from ballpass.dsp.cyclic.search import LEAST_EVIDENCE, Periods, Search
+from ballpass.dsp.cyclic.train import Train
 from ballpass.dsp.cyclic.variation import impact_variation
 from ballpass.validation import FloatArray
 
-# Work is done on stretches of at most this many samples, or gaps if those are longer.
-STRETCH = 2**18
-_STRETCH_GAPS = 64
+# A stretch has at most this many samples, or this many gaps if those are longer.
+STRETCH, _STRETCH_GAPS = 2**18, 32
 # The shapes are learned from the clearest of this many stretches, spread over the recording.
-_SCOUTED = 8
-# Tones that leave less than this share of the RMS have left only rounding errors.
-_ROUNDING = 1e-5
+_SCOUTED = 6
+# A shape starts no later than where this share of its energy has passed, and ends at this share.
+_ONSET_ENERGY, _END_ENERGY = 0.02, 0.999
 
 
 @dataclass(eq=False)
 class Separated:
-    """One train over the whole recording. Amplitudes are multiples of ``shape``."""
+    """One train over the whole recording, in the recording's unit."""
 
     waveform: FloatArray
     shape: FloatArray
+    onset: float
+    """Where ``shape`` begins in the window that it was learned in."""
     pole: complex
     jitter: float
     evidence: float = 0
-    impacts: list[FloatArray] = field(default_factory=list)
-    """Per stretch, rows of times, amplitudes and probabilities."""
     periods: list[float] = field(default_factory=list)
+    impacts: list[FloatArray] = field(default_factory=list)
+    """Per stretch, rows of times, amplitudes (as multiples of ``shape``) and probabilities."""
 
 
-def separate_trains(x: FloatArray, sought: Sequence[Periods]) -> tuple[list[Separated], FloatArray]:
-    """At most one train per range of periods, clearest first, and the offset and tones."""
+def separate_trains(
+    x: FloatArray, sought: Sequence[Periods]
+) -> tuple[dict[int, Separated], FloatArray]:
+    """The trains found, by the index of their range of periods; and the offset and tones."""
     longest = max(longest for _, longest in sought)
     count = math.ceil(x.size / max(STRETCH, _STRETCH_GAPS * longest))
-    cores = [
-        slice(a, b) for a, b in pairwise(x.size * index // count for index in range(count + 1))
-    ]
+    cores = list(pairwise(x.size * index // count for index in range(count + 1)))
     overlap = math.ceil(min(RING_GAPS * longest, x.size / count / 8))
     offset = float(x.mean(dtype=float))
     scale = max(float(x.max()) - offset, offset - float(x.min()))
 
-    def padded(core: slice) -> slice:
-        return slice(max(0, core.start - overlap), min(x.size, core.stop + overlap))
+    def stretch(begin: int, end: int) -> FloatArray:
+        return (x[max(0, begin - overlap) : end + overlap].astype(float) - offset) / scale
 
-    def samples(core: slice) -> FloatArray:
-        return (x[padded(core)].astype(float) - offset) / scale
+    scouted = [cores[i] for i in np.unique(np.linspace(0, count - 1, _SCOUTED).round().astype(int))]
+    searches = ((core, Search(stretch(*core), sought)) for core in scouted)
+    taught, search = max(searches, key=lambda pair: pair[1].surprise)
+    learned = search.learn()
+    results = [_describe(train, learned, scale, np.zeros_like(x)) for train in learned.trains]
 
-    picks = np.unique(np.linspace(0, count - 1, _SCOUTED).round().astype(int))
-    scouted = ((cores[pick], *find_leads(samples(cores[pick]), sought)) for pick in picks)
-    taught, noise_alone, leads = max(scouted, key=lambda s: s[2][0].surprise if s[2] else 0)
-    learned = learn(noise_alone, leads, sought)
-
-    results, onsets = [], []
-    for train in learned.trains:
-        shape, onset = _from_onset(train, learned.signal.taps)
-        jitter = math.hypot(train.walk, train.scatter, train.scatter) / train.period
-        results.append(Separated(np.zeros_like(x), shape * scale, train.modes.strongest(), jitter))
-        onsets.append(onset)
     tones = np.empty_like(x)
-    for core in cores:
-        fit = learned if core == taught else follow(samples(core), learned)
-        first = padded(core).start
-        inside = slice(core.start - first, core.stop - first)
-        tones[core] = (fit.x - fit.toneless.samples)[inside] * scale + offset
-        own = sum(max(train.evidence, 0) for train in fit.trains)
-        for train, wave, result, onset, teacher in zip(
-            fit.trains, _complete_waveforms(fit), results, onsets, learned.trains
-        ):
-            if train.evidence <= LEAST_EVIDENCE:
-                continue
-            result.waveform[core] = wave[inside] * scale
-            result.evidence += train.evidence * (
-                min(1, fit.evidence / own) if fit is learned else 1
-            )
-            times = first + train.starts + onset
-            earliest = result.impacts[-1][0, -1] + train.period / 2 if result.impacts else 0
-            kept = (times >= max(earliest, core.start - train.period / 2, 0)) & (times < core.stop)
-            size = np.linalg.norm(
-                refiltered(train.shape, fit.signal.taps, learned.signal.taps)
-            ) / np.linalg.norm(teacher.shape)
-            rows = [times, size * train.posterior.amplitudes, train.posterior.probabilities]
-            result.impacts.append(np.array(rows)[:, kept])
-            result.periods.append(train.period)
-    return results, tones
+    for begin, end in cores:
+        fit = learned if (begin, end) == taught else search.follow(stretch(begin, end))
+        first = max(0, begin - overlap)
+        core = slice(begin - first, end - first)
+        tones[begin:end] = (fit.x - fit.toneless.samples)[core] * scale + offset
+        for index, waveform in enumerate(_complete_waveforms(fit)):
+            train, result = fit.trains[index], results[index]
+            if train.evidence > LEAST_EVIDENCE:
+                result.waveform[begin:end] = waveform[core] * scale
+                # Each stretch scales the shape to its own typical impact.
+                alike = refiltered(train.shape, fit.signal.taps, learned.signal.taps)
+                size = np.linalg.norm(alike) / np.linalg.norm(learned.trains[index].shape)
+                _add_impacts(result, train, first, begin, end, float(size))
+    pairs = zip(learned.trains, results, strict=True)
+    return {train.label: result for train, result in pairs if result.impacts}, tones
+
+
+def _describe(train: Train, fit: Fit, scale: float, waveform: FloatArray) -> Separated:
+    """The train's shape as the sensor gave it, from its onset until it has died away."""
+    assert train.modes is not None
+    energy = np.cumsum(train.shape.astype(float) ** 2)
+    onset = min(train.modes.onset, float(np.searchsorted(energy, _ONSET_ENERGY * energy[-1])))
+    raw = refiltered(train.shape, fit.signal.taps, np.ones(1)).astype(float)
+    advance = np.exp(2j * np.pi * fft.rfftfreq(2 * raw.size) * onset)
+    shape = fft.irfft(fft.rfft(raw, 2 * raw.size) * advance)[: raw.size - math.ceil(onset)]
+    energy = np.cumsum(shape**2)
+    shape = shape[: 1 + np.searchsorted(energy, _END_ENERGY * energy[-1])]
+    # Two impacts scatter about the clock, and the clock walks between them.
+    jitter = math.hypot(train.scatter, train.walk, train.scatter) / train.period
+    pole = train.modes.strongest(raw[: train.gap])
+    return Separated(waveform, shape * scale, onset, pole, jitter)
+
+
+def _add_impacts(
+    result: Separated, train: Train, first: int, begin: int, end: int, size: float
+) -> None:
+    """Append the impacts from ``begin`` to ``end``, of a stretch that starts at sample ``first``."""
+    times = first + train.starts + result.onset
+    earliest = max(0, begin - train.period / 2)
+    if result.impacts:  # An impact on the border is listed once.
+        earliest = max(earliest, result.impacts[-1][0, -1] + train.period / 2)
+    rows = np.array([times, size * train.posterior.amplitudes, train.posterior.probabilities])
+    rows = rows[:, (times >= earliest) & (times < end)]
+    result.impacts.append(rows[:, np.argsort(rows[0])])
+    result.periods.append(train.period)
+    result.evidence += train.evidence
 
 
 def _complete_waveforms(fit: Fit) -> list[FloatArray]:
-    waves = fit.waveforms()
-    left = fit.toneless.samples - np.sum(waves, axis=0)
-    for train, wave in zip(fit.trains, waves, strict=True):
-        folded = train.folded(fit.grid)
-        extra = folded * _share(folded, left) if True else 0
-        extra += impact_variation(
-            left - extra, train.starts, train.posterior.amplitudes, train.period
-        )
-        wave += extra
+    """Each train with the two things that copies of one band-limited shape leave out."""
+    waveforms = fit.waveforms()
+    left = fit.toneless.samples - np.sum(waveforms, axis=0)
+    for train, waveform in zip(fit.trains, waveforms, strict=True):
+        extra = _as_far_as_present(train.aliases(fit.grid), left)
+        amplitudes = train.posterior.amplitudes
+        extra += impact_variation(left - extra, train.starts, amplitudes, train.period)
+        waveform += extra
         left -= extra
-    return waves
+    return waveforms
 
 
-def _share(wave, left):
+def _as_far_as_present(wave: FloatArray, signal: FloatArray) -> FloatArray:
+    """As much of ``wave`` as ``signal`` holds, if that is three standard errors from none."""
     energy = float(wave @ wave) + 1e-30
-    share = float(wave @ left) / energy
-    return np.clip(share, 0, 1) * (share**2 * energy > 9 * left.var())
-
-
-def _from_onset(train: Train, taps: FloatArray) -> tuple[FloatArray, float]:
-    """The shape as the sensor gave it, from its onset until it has died away, and that onset."""
-    energy = np.cumsum(train.shape.astype(float) ** 2)
-    onset = min(train.modes.onset, float(np.searchsorted(energy, 0.02 * energy[-1])))
-    raw = refiltered(train.shape, taps, np.ones(1))
-    shape = fft.irfft(
-        fft.rfft(raw, 2 * raw.size) * np.exp(2j * np.pi * fft.rfftfreq(2 * raw.size) * onset)
-    )[: raw.size - math.ceil(onset)]
-    energy = np.cumsum(shape**2)
-    return shape[: 1 + np.searchsorted(energy, 0.999 * energy[-1])], onset
+    share = float(wave @ signal) / energy
+    return wave * (min(share, 1) if share > 3 * signal.std() / math.sqrt(energy) else 0)

@@ -1,81 +1,96 @@
 """What single impacts add to their common shape.
 
 Real impacts differ: the damage moves against the sensor, and no two elements strike it alike. The
-differences are modelled as Gaussian, with power ``size[impact] * pattern[lag, frequency]`` on top
-of steady noise, and recovered by the Wiener gain for each time and frequency.
+differences are taken as Gaussian, with the power ``size[impact] * pattern[lag, frequency]`` on top
+of steady noise, and are recovered by the Wiener gain at each time and frequency.
 """
+
+import math
 
 import numpy as np
 
 from ballpass.dsp.cyclic.frames import OVERLAP, frame_centres, from_frames, power_of, to_frames
 from ballpass.validation import FloatArray
 
-_Z = 4.0
-W = 4
+# Standard errors by which the power must rise after the impacts: somewhere, for there to be any
+# variation at all, and then in each cell that counts.
+_CERTAIN, _LIKELY = 5.0, 3.0
+# What rings on until the next impact looks steady. Ringing that loses a third of its power per
+# gap has this many times more steady power than passing power.
+_LINGERING = 4.0
+# An impact that is all but absent from the common shape may still differ from it by this much.
+_LEAST_SIZE = 0.3
+# The information at which an impact's own measured size counts as much as the predicted one.
+_HALF_TRUST = 8.0
 
 
-def impact_variation(residual, starts, amplitudes, period):
-    window = int(np.clip(2 ** round(np.log2(period / W)), 16, 256))
+def impact_variation(
+    residual: FloatArray, starts: FloatArray, amplitudes: FloatArray, period: float
+) -> FloatArray:
+    """The part of ``residual`` that comes with the impacts; zeros if they are all alike."""
+    window = int(np.clip(2 ** round(math.log2(period / 4)), 32 if period > 64 else 8, 128))
     spectra = to_frames(residual, window)
-    power = power_of(spectra)
+    power = power_of(spectra) + np.float32(1e-30)
     centres = frame_centres(len(power), window)
     impact = np.clip(np.searchsorted(starts, centres) - 1, 0, starts.size - 1)
-    count = int(np.clip(round(period * OVERLAP / window), 4, 48))
-    lag = np.clip(((centres - starts[impact]) / period * count).astype(np.intp), 0, count - 1)
-    member = (
-        (lag == np.arange(count)[:, None])
-        & (centres > window / 2)
-        & (centres < residual.size - window / 2)
-    )
-    squares = amplitudes**2 / np.mean(amplitudes**2)
-    prior = sizes = 0.3 + 0.7 * squares
-    for turn in range(2):
-        frame_sizes = sizes[impact].astype(np.float32)
-        weights = member * (frame_sizes / (1 + 0.3 * frame_sizes))
-        total = weights.sum(axis=1, keepdims=True) + 1e-9
-        mean = weights @ power / total
-        if turn == 0:
-            loudness = np.log(mean + 1e-30).mean(axis=1)
-            quiet = member[np.argsort(loudness)[: max(2, count // 4)]].any(axis=0) / (
-                0.3 + frame_sizes
-            )
-            quiet /= quiet.sum()
-            noise = quiet @ power + 1e-30
-            error = np.sqrt(
-                (weights**2).sum(axis=1, keepdims=True) / total**2 * 0.45 + 1.5 * quiet @ quiet
-            )
-            tame = np.log(2 + power / noise)
-            base = quiet @ tame
-            sd = np.sqrt(quiet @ (tame - base) ** 2)
-            excess = _smooth((weights @ tame / total - base) / (sd + 1e-9))
-            keep = np.maximum(0, 1 - (_Z * error / np.maximum(excess, 1e-9)) ** 2)
-            keep = np.minimum(1, 2 * _smooth(keep))
-            if not keep.any():
-                return np.zeros_like(residual)
-            power /= noise
-            mean /= noise
-        pattern = (
-            keep * np.maximum(mean - 1, 0) / (weights @ frame_sizes / total[:, 0] + 1e-9)[:, None]
-        )
-        pattern = pattern.astype(np.float32)
-        share = pattern / (1 + pattern)
-        probe = share / (1 + pattern)
-        information = np.bincount(impact, (share**2).sum(axis=1)[lag], starts.size) + 1e-9
-        measured = (
-            np.bincount(impact, np.einsum("ij,ij->i", probe[lag], power - 1), starts.size)
-            / information
-        )
-        design = np.column_stack([np.ones_like(squares), squares])
-        root = np.sqrt(information) / prior
-        base = np.maximum(
-            design @ np.linalg.lstsq(design * root[:, None], measured * root)[0], 0.05
-        )
-        sizes = np.maximum(base + (measured - base) * information / (information + 8), 0.3 * base)
-    variance = sizes[impact].astype(np.float32)[:, None] * pattern[lag]
-    return from_frames(spectra * (variance / (1 + variance)), residual.size)
+    lags = int(np.clip(round(period * OVERLAP / window), 4, 48))
+    lag = np.clip((centres - starts[impact]) * (lags / period), 0, lags - 1).astype(np.intp)
+    whole = (centres > window / 2) & (centres < residual.size - window / 2)
+    at_lag = (lag == np.arange(lags)[:, None]) & whole
+
+    squares = amplitudes**2 / (np.mean(amplitudes**2) + 1e-30)
+    sizes = (_LEAST_SIZE + (1 - _LEAST_SIZE) * squares).astype(np.float32)
+    # Large impacts show the pattern best, and the lulls after small ones show the noise.
+    loud = _normalised(at_lag * (sizes / (1 + _LEAST_SIZE * sizes))[impact])
+    levels = np.log(loud @ power + np.float32(1e-30)).mean(axis=1)
+    lulls = at_lag[np.argsort(levels)[: max(2, lags // 4)]].any(axis=0)
+    quiet = _normalised(lulls / (_LEAST_SIZE + sizes[impact]))
+    noise = quiet @ power + np.float32(1e-30)
+    power /= noise
+
+    scores = _rise(power, loud, quiet)
+    if scores.max() < _CERTAIN:
+        return np.zeros_like(residual)
+    kept = np.minimum(1, 2 * _smooth(1 - (_LIKELY / np.maximum(scores, _LIKELY)) ** 2))
+    pattern = kept * np.maximum(loud @ power - 1, 0) / (loud @ sizes[impact] + 1e-9)[:, None]
+    sizes = _measured_sizes(power, pattern, lag, impact, sizes)
+    passing = sizes[impact, None] * pattern[lag]
+    above_floor = np.maximum(1 - np.quantile(noise, 0.25) / noise, 0)
+    lingering = np.minimum(above_floor, _LINGERING * passing.mean(axis=0))
+    return from_frames(spectra * ((passing + lingering) / (passing + 1)), residual.size)
 
 
-def _smooth(table):
+def _rise(power: FloatArray, loud: FloatArray, quiet: FloatArray) -> FloatArray:
+    """Per lag and frequency, the rise over the lulls in standard errors."""
+    tamed = np.log(2 + power)  # One knock must not pass for a pattern.
+    tamed -= quiet @ tamed
+    deviations = np.sqrt(quiet @ tamed**2) + np.float32(1e-9)
+    # Overlapping frames are not independent, and neither are the cells that smoothing joins.
+    errors = np.sqrt(0.45 * (loud**2).sum(axis=1, keepdims=True) + 1.5 * quiet @ quiet)
+    return _smooth(loud @ tamed / deviations) / (errors + np.float32(1e-9))
+
+
+def _measured_sizes(
+    power: FloatArray, pattern: FloatArray, lag: np.ndarray, impact: np.ndarray, guess: FloatArray
+) -> FloatArray:
+    """How much of the pattern each impact shows, shrunk towards a straight line in ``guess``."""
+    shares = pattern / (1 + pattern)
+    information = np.bincount(impact, (shares**2).sum(axis=1)[lag], guess.size) + 1e-9
+    excess = np.einsum("ij,ij->i", (shares / (1 + pattern))[lag], power - 1)
+    measured = np.bincount(impact, excess, guess.size) / information
+    design, weights = np.vander(guess, 2), np.sqrt(information) / guess
+    line = np.linalg.lstsq(design * weights[:, None], measured * weights)[0]
+    predicted = np.maximum(design @ line, 0.05)
+    sizes = predicted + (measured - predicted) * information / (information + _HALF_TRUST)
+    return np.maximum(sizes, _LEAST_SIZE * predicted).astype(np.float32)
+
+
+def _normalised(weights: FloatArray) -> FloatArray:
+    return weights / (weights.sum(axis=-1, keepdims=True) + np.float32(1e-9))
+
+
+def _smooth(table: FloatArray) -> FloatArray:
+    """A binomial 3 x 3 mean. Lags wrap around; frequencies do not."""
     table = (np.roll(table, 1, axis=0) + 2 * table + np.roll(table, -1, axis=0)) / 4
     padded = np.pad(table, ((0, 0), (1, 1)), mode="edge")
     return (padded[:, :-2] + 2 * table + padded[:, 2:]) / 4
