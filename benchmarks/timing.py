@@ -1,5 +1,7 @@
 """Timing two calls side by side."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -47,3 +49,9 @@ def race(
 ) -> Race:
     """Time ``ours`` beside ``peer``."""
     return Race(name, peer_name, *best_times(ours, peer), target)
+
+
+def command(*arguments: object, **options) -> None:
+    """Run ``ballpass`` in a new process, as a user does."""
+    line = [sys.executable, "-m", "ballpass", *map(str, arguments)]
+    subprocess.run(line, check=True, capture_output=True, **options)

@@ -27,23 +27,23 @@ def show_diagnosis(result: "Diagnosis", channel: "Channel", source: str) -> None
 def _show_frequencies(result: "Diagnosis") -> None:
     from ballpass.diagnosis.result import LINE_NAMES
 
-    def found(finding: "Finding") -> list[str]:
-        order = "-" if finding.order is None else f"{finding.order:.3f}"
-        return [f"{finding.frequency:.2f}", order, f"{finding.strength:.0%}"]
-
     rows = []
-    named = {f.element: (f, "suspect") for f in result.suspects}
-    named |= {f.element: (f, "fault") for f in result.faults}
-    for element, expected in result.expected.items():
-        label = f"{element} ({LINE_NAMES[element]})"
-        if element in named:
-            finding, meaning = named[element]
-            expected = finding.expected_frequency or expected
-            rows.append([label, f"{expected:.2f}", *found(finding), meaning])
-        else:
-            rows.append([label, f"{expected:.2f}", "-", "-", "-", ""])
-    rows += [["other", "-", *found(f), "unexplained"] for f in result.unexplained]
-    rows += [["other", "-", *found(f), f.other_source or ""] for f in result.explained]
+    for meaning, element, finding in result.readings():
+        label, expected = "other", "-"
+        if element:
+            label = f"{element} ({LINE_NAMES[element]})"
+            expected = f"{(finding and finding.expected_frequency) or result.expected[element]:.2f}"
+        found = ["-", "-", "-", ""]
+        if finding:
+            order = "-" if finding.order is None else f"{finding.order:.3f}"
+            source = finding.other_source if meaning == "explained" else None
+            found = [
+                f"{finding.frequency:.2f}",
+                order,
+                f"{finding.strength:.0%}",
+                source or meaning,
+            ]
+        rows.append([label, expected, *found])
     if rows:
         show()
         show_table(["Family", "Expected Hz", "Found Hz", "Orders", "Strength", "Meaning"], rows)
@@ -67,14 +67,10 @@ def _show_evidence(finding: "Finding", duration: float) -> None:
 def _inputs(result: "Diagnosis", channel: "Channel", source: str) -> list[list[str]]:
     rate = f"{result.fs:g} Hz" + (f" ({channel.fs_source})" if channel.fs_source else "")
     rows = [["Read", f"{source}, channel {channel.name}, {rate}, {result.duration:.2f} s"]]
-    speed, bearing, levels = result.speed, result.bearing, result.levels
+    speed, bearing = result.speed, result.bearing
     rows.append(["Speed", speed.description if speed else "not given (--rpm)"])
     rows.append(["Bearing", bearing.description if bearing else "not given (--bearing)"])
-    unit = f" {result.unit}" if result.unit else ""
-    text = f"RMS {levels.rms:.3g}{unit}, peak {levels.peak:.3g}{unit}"
-    if levels.kurtosis is not None:
-        text += f", crest factor {levels.crest_factor:.1f}, kurtosis {levels.kurtosis:.1f}"
-    rows.append(["Levels", text])
+    rows.append(["Levels", result.levels.describe(result.unit)])
     if result.severity:
         rows.append(["Velocity", result.severity.description])
     if result.method != "auto":

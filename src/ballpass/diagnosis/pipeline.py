@@ -126,6 +126,7 @@ def diagnose(
         advice=wording.advice,
         confidence=wording.confidence,
         speed=speed_used,
+        interval=(verdict.evidence.part.start / fs, verdict.evidence.part.stop / fs),
         flags=tuple(flags.values()),
         faults=verdict.faults,
         suspects=verdict.suspects,

@@ -1,6 +1,6 @@
 """What a diagnosis holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Literal
 
@@ -11,6 +11,7 @@ from ballpass.validation import FloatArray
 
 Status = Literal["healthy", "suspect", "fault", "unusable"]
 Confidence = Literal["high", "moderate", "low"]
+Meaning = Literal["fault", "suspect", "clear", "unexplained", "explained"]
 
 ELEMENT_NAMES: Mapping[Element, str] = {
     "outer": "outer race",
@@ -176,6 +177,8 @@ class Diagnosis:
     flags: tuple[Flag, ...]
     """For an unusable recording, the first is the reason."""
     confidence: Confidence | None = None
+    interval: tuple[float, float] | None = None
+    """The stretch that the verdict rests on, in seconds."""
     faults: tuple[Finding, ...] = ()
     suspects: tuple[Finding, ...] = ()
     """Families at a fault frequency that are too weak or too ambiguous to call a fault."""
@@ -189,7 +192,7 @@ class Diagnosis:
     """Of the most impulsive band. Each finding holds that of its own band."""
     band_map: BandMap | None = field(default=None, repr=False, compare=False)
     extraction: Extraction | None = field(default=None, repr=False, compare=False)
-    """What ``method`` extracted from the stretch that the verdict rests on; None for ``"auto"``."""
+    """What ``method`` extracted from ``interval``; None for ``"auto"``."""
 
     @property
     def rpm(self) -> float | None:
@@ -207,6 +210,17 @@ class Diagnosis:
         if self.bearing is None or self.speed is None:
             return {}
         return {name: self.bearing.impact_order(name) * self.speed.rpm / 60 for name in LINE_NAMES}
+
+    def readings(self) -> Iterator[tuple[Meaning, Element | None, Finding | None]]:
+        """What to make of each element of the bearing, then of each other family."""
+        named: dict[Element | None, tuple[Meaning, Finding]] = {}
+        named |= {finding.element: ("suspect", finding) for finding in self.suspects}
+        named |= {finding.element: ("fault", finding) for finding in self.faults}
+        for element in self.expected:
+            meaning, finding = named.get(element, ("clear", None))
+            yield meaning, element, finding
+        yield from (("unexplained", None, finding) for finding in self.unexplained)
+        yield from (("explained", None, finding) for finding in self.explained)
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the arrays, ready for JSON."""

@@ -72,7 +72,7 @@ def as_speed(rpm: ArrayLike | None, size: int) -> FloatArray | float | None:
 def refine_shaft(stated: float, scan: BandScan, envelope_lines: Lines) -> Shaft:
     """Find the harmonic series near ``stated`` Hz, in the raw and the envelope spectra together.
 
-    Only 1x can start a series: the cage's fifth harmonic lies near 2x, and race lines near the rest.
+    Only 1x can start a series: five times FTF lies near 2x, and race lines near the rest.
     """
     points = int((_HARMONICS + 2) * stated / scan.raw.step) + 200
     both = find_lines(replace(scan.raw, power=scan.raw.power[:, :points])), envelope_lines

@@ -22,6 +22,14 @@ class Levels:
     crest_factor: float | None
     kurtosis: float | None
 
+    def describe(self, unit: str | None) -> str:
+        """The levels in one line."""
+        suffix = f" {unit}" if unit else ""
+        text = f"RMS {self.rms:.3g}{suffix}, peak {self.peak:.3g}{suffix}"
+        if self.kurtosis is not None:
+            text += f", crest factor {self.crest_factor:.1f}, kurtosis {self.kurtosis:.1f}"
+        return text
+
 
 def overall_levels(x: FloatArray) -> Levels:
     """RMS, peak, crest factor and kurtosis of a finite signal, with its offset removed."""

@@ -35,7 +35,7 @@ def find_impacts(x: FloatArray, result: Diagnosis) -> Impacts | None:
     if result.extraction is not None:
         if not result.extraction.signal.any():
             return None
-        return Impacts(result.extraction, leading.interval[0] if leading else 0)
+        return Impacts(result.extraction, result.interval[0] if result.interval else 0)
     if leading is None or result.status == "healthy":
         return None
     rates = [finding.frequency for finding in result.faults[:MOST_TRAINS] or [leading]]

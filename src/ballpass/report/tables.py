@@ -14,6 +14,12 @@ Facts = list[tuple[str, str]]
 _ABSENT = "\N{EN DASH}"
 # A mode damped more than this is gone within one cycle, and is no resonance of a housing.
 _MOST_DAMPING = 0.3
+_MEANINGS = {
+    "fault": ("Damage", "fault"),
+    "suspect": ("Suspect", "suspect"),
+    "unexplained": ("Source unknown", "suspect"),
+    "explained": ("Not the bearing", ""),
+}
 
 
 @dataclass(frozen=True)
@@ -33,23 +39,19 @@ class FrequencyRow:
 
 def frequency_rows(result: Diagnosis) -> list[FrequencyRow]:
     """A row for each element of the bearing, then one for each other family."""
-    named = {f.element: (f, "suspect") for f in result.suspects}
-    named |= {f.element: (f, "fault") for f in result.faults}
     rows = []
-    for element, expected in result.expected.items():
-        assert result.rpm is not None and result.bearing is not None
-        if element in named:
-            finding, status = named[element]
-            meaning = "Damage" if status == "fault" else "Suspect"
-            rows.append(_found_row(result, finding, meaning, status))
-            continue
-        family = element_family(element, result.rpm / 60, result.bearing)
-        rows.append(FrequencyRow(family.title, "No damage", expected=f"{expected:.2f}"))
-    rows += [_found_row(result, f, "Source unknown", "suspect") for f in result.unexplained]
-    return rows + [_found_row(result, f, "Not the bearing") for f in result.explained]
+    for meaning, element, finding in result.readings():
+        if finding:
+            rows.append(_found_row(result, finding, *_MEANINGS[meaning]))
+        elif element and result.rpm and result.bearing:
+            title = element_family(element, result.rpm / 60, result.bearing).title
+            rows.append(
+                FrequencyRow(title, "No damage", expected=f"{result.expected[element]:.2f}")
+            )
+    return rows
 
 
-def _found_row(result: Diagnosis, finding: Finding, meaning: str, status: str = "") -> FrequencyRow:
+def _found_row(result: Diagnosis, finding: Finding, meaning: str, status: str) -> FrequencyRow:
     expected = finding.expected_frequency
     return FrequencyRow(
         finding_name(result, finding),
@@ -107,17 +109,13 @@ def ringing_sentence(train: ImpactTrain, *, named: bool) -> str:
 
 def recording_facts(title: str, channel: Channel, result: Diagnosis) -> Facts:
     """What was read, and how good it is."""
-    levels, unit = result.levels, f" {result.unit}" if result.unit else ""
-    text = f"RMS {levels.rms:.3g}{unit}, peak {levels.peak:.3g}{unit}"
-    if levels.kurtosis is not None:
-        text += f", crest factor {levels.crest_factor:.1f}, kurtosis {levels.kurtosis:.1f}"
     facts = [
         ("File", title),
         ("Channel", channel.name),
         ("Sample rate", f"{result.fs:,.7g} Hz ({channel.fs_source or 'as given'})"),
         ("Duration", f"{result.duration:,.4g} s ({round(result.duration * result.fs):,} samples)"),
         ("Unit", result.unit or "not stated"),
-        ("Levels", text),
+        ("Levels", result.levels.describe(result.unit)),
     ]
     if result.severity:
         facts.append(("Velocity", result.severity.description))
