@@ -80,6 +80,11 @@ def _status(trend: Trend, alarms: tuple[Alarm, ...], hears: str | None) -> tuple
         return "no data", "No recording has been diagnosed."
     if trend.state == "unusable" or not trend.running:
         return "unusable", trend.latest.summary
+    if trend.state == "stopped" and trend.latest.status == "fault":
+        return "suspect", (
+            "As quiet as a stopped machine, yet with impacts. If the sensor or its gain was "
+            "changed, give the date in the key replaced."
+        )
     recent = list(trend.running)[-_SUSPECT_AMONG:]
     doubtful = [reading for reading in recent if reading.status != "healthy"]
     if recent[-1].status == "fault":

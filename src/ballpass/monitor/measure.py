@@ -16,6 +16,7 @@ from ballpass.monitor.plant import Point
 from ballpass.monitor.reading import ELEMENTS, Job, Outcome, Reading, Sighting, Spectrum, Task
 from ballpass.monitor.times import recording_time
 from ballpass.recording import Channel, Recording
+from ballpass.validation import FloatArray
 
 # Three harmonics of the highest fault frequency, in bins that still part its sidebands.
 _SPECTRUM_HARMONICS = 3.2
@@ -65,10 +66,17 @@ def _measure(task: Task, recording: Recording) -> Outcome:
     tacho = None if point.tacho is None else _named_channel(recording, point.tacho, "tacho")
     raw = _vibration_channel(recording, point, tacho)
     channel = _calibrated(raw, point, notes)
+    rpm: FloatArray | float | None = point.rpm
+    no_speed = None
+    try:
+        if tacho is not None:
+            rpm = channel_speed(tacho, channel, point.pulses_per_rev)
+    except ArgumentError as error:
+        no_speed = str(error)  # Every stop does this, so it is no failure of the file.
     result = diagnose(
         channel.samples,
         channel.fs,
-        rpm=point.rpm if tacho is None else channel_speed(tacho, channel, point.pulses_per_rev),
+        rpm=rpm,
         bearing=point.bearing,
         method=point.method,
         unit=channel.unit,
@@ -98,6 +106,8 @@ def _measure(task: Task, recording: Recording) -> Outcome:
         sightings=_sightings(result, channel),
         **{element: result.strengths.get(element) for element in ELEMENTS},
     )
+    if no_speed and not unusable:
+        return Outcome(task, reading._replace(status="unusable", summary=no_speed, sightings=()))
     return Outcome(task, reading, _spectrum(result))
 
 

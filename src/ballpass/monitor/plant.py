@@ -5,7 +5,7 @@ import hashlib
 import os
 import stat
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -46,7 +46,8 @@ class Point:
     @property
     def orders(self) -> tuple[float, ...] | None:
         """The bearing's four fault orders, whatever it is called."""
-        return None if self.bearing is None else astuple(self.bearing)[:4]
+        bearing = self.bearing
+        return None if bearing is None else (bearing.bpfo, bearing.bpfi, bearing.bsf, bearing.ftf)
 
     @property
     def settings(self) -> str:

@@ -198,7 +198,7 @@ def _bearing(value: object) -> Bearing | str:
 _KEYS: Mapping[str, Callable[[Any], Any]] = {
     "name": _text,
     "machine": _text,
-    "files": _several(_path),
+    "files": lambda value: _several(_path)(value or ""),
     "channel": _channel,
     "fs": _positive,
     "unit": _text,

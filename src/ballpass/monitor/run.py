@@ -77,7 +77,7 @@ def monitor_plant(
             jobs = (Job(str(root / tasks[0].file.path), tasks) for tasks in update.work())
             with closing(execute(jobs, count, _workers(workers, scheduler))) as results:
                 _save(results, update, count, progress)
-            update.retire_moved()
+        update.retire_moved()
         failures = [
             Failure(path, reason, tuple(name for _, _, name in rows))
             for (path, reason), rows in groupby(update.failures(), lambda row: row[:2])

@@ -24,7 +24,7 @@ _CLOCK = (
     r"([-_. /]*|T|[ _]at[ _])"
     r"(?P<hour>[01]\d|2[0-3]|\d(?=[-_.:h]))(?P<mark>[-_.: /h]?)(?P<minute>[0-5]\d)"
     r"((?:(?P=mark)|m)(?P<second>[0-5]\d)([.,](?P<fraction>\d{1,9})|(?P<milli>\d{3}))?)?"
-    rf"([ _]?(?P<half>[ap]m)(?![a-z]))?{_ZONE}?"
+    rf"([ _]?(?P<half>[ap]m)(?![a-z]))?{_ZONE}?(?!rpm|hz)"
 )
 _DATES = (
     rf"{_YEAR}(?P<gap>[-_. /])(?P<month>\d\d?)(?P=gap)(?P<day>\d\d?)",

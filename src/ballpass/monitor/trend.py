@@ -178,18 +178,19 @@ class Trend:
             self._replacements.pop()
             self.tracks.clear()
             self._restart_baseline()
-        if reading.status == "unusable":
-            self.state = "stopped" if reading.stopped else "unusable"
-            return self.state
-        if self.running and reading.unit != self.running[-1].unit:
+        usable = reading.status != "unusable"
+        if usable and self.running and reading.unit != self.running[-1].unit:
             self._restart_baseline()
-        if self._usual_rms and reading.rms < STOPPED_SHARE * self._usual_rms:
+        # No vibration at all is a dead sensor, not a machine at rest.
+        if reading.stopped or 0 < reading.rms < STOPPED_SHARE * (self._usual_rms or 0):
             self.state = "stopped"
-            return self.state
-        self.state, self.last_running = "running", instant
-        self.running.append(reading)
-        self._follow_faults(instant, reading)
-        self._follow_level(reading)
+        elif not usable:
+            self.state = "unusable"
+        else:
+            self.state, self.last_running = "running", instant
+            self.running.append(reading)
+            self._follow_faults(instant, reading)
+            self._follow_level(reading)
         return self.state
 
     def _restart_baseline(self) -> None:
@@ -221,17 +222,23 @@ class Trend:
                 del self.tracks[kind]
 
     def _follow_level(self, reading: Reading) -> None:
-        if len(self._baseline) < BASELINE_RECORDINGS:
+        """Keep the baseline, and the level by which a stop is known."""
+        if growing := len(self._baseline) < BASELINE_RECORDINGS:
             self._baseline.append(reading)
-        if self._usual_rms is not None and any(track.onset for track in self.tracks.values()):
-            return  # Or a repair, after ever louder damage, would pass for a stop.
         levels = sorted(each.rms for each in self.running)
-        # The lower median: one knock against the sensor must not make all that follows a stop.
-        self._usual_rms = levels[(len(levels) - 1) // 2] if len(levels) > 1 else None
-        least = STOPPED_SHARE * (self._usual_rms or 0)
-        if self._baseline[0].rms < least and not self.tracks:
+        if len(levels) < 2:
+            return
+        # At first the second highest: the machine may mostly rest, and the highest be a knock.
+        typical = levels[-2] if growing else median(levels)
+        usual = typical if growing else median(each.rms for each in self._baseline)
+        least = STOPPED_SHARE * typical
+        if not self.tracks and (levels[0] if growing else usual) < least:
             # The history began at rest, which shows only now.
-            self._baseline = [each for each in self.running if each.rms >= least]
+            self._baseline, usual = [each for each in self.running if each.rms >= least], typical
+        # Whatever went before, the machine was running when its damage first showed.
+        onsets = [track.onset.reading for track in self.tracks.values() if track.onset]
+        damaged = min((each.rms for each in onsets if each.unit == reading.unit), default=0)
+        self._usual_rms = max(usual, damaged)
 
 
 def _medians(readings: list[Reading]) -> dict[str, float]:

@@ -16,6 +16,7 @@ from ballpass.report.cursors import element_family
 from ballpass.report.page import points_per_curve, write_page
 from ballpass.report.style import ACCENT, COLOUR_SCALE, INK, MUTED, PENS, RAW, new_figure
 from ballpass.report.thinning import thin
+from ballpass.validation import FloatArray
 
 _LEVELS = {
     "rms": ("RMS", INK),
@@ -29,6 +30,9 @@ _SPECTRA_PER_PAGE = 4000
 _SPECTRA_PER_POINT = (20, 300)
 # The darkest colour stands for at least this depth, so that a sound bearing's noise stays pale.
 _LEAST_FULL_DEPTH = 0.2
+# Likewise for the top of the strength axis, in percent.
+_LEAST_FULL_STRENGTH = 40
+_SPECTRA_PLOT_PIXELS, _LABEL_PIXELS = 250, 13
 _MARKERS_UP_TO = 60
 _MOST_FAILURES = 200
 # The charts of a point share their margins, so that one moment lines up down the page.
@@ -70,7 +74,9 @@ def _section(result: PlantResult, point: PointResult, points: int, rows: int) ->
     running = result.trend(point.name).filter(pl.col("state") == "running")
     if running.is_empty():
         return _Section(point)
-    strengths = _time_figure(point, running, 280, title="Strength (%)", rangemode="tozero")
+    strongest = running.select(pl.max_horizontal(*ELEMENTS).max()).item() or 0
+    top = max(_LEAST_FULL_STRENGTH, 105 * strongest)
+    strengths = _time_figure(point, running, 280, title="Strength (%)", range=[0, top])
     for element in ELEMENTS:
         pen = PENS[element]
         line = {"color": pen.colour, "width": 2 if element == point.element else 1}
@@ -173,20 +179,28 @@ def _spectra_figure(
     )
     figure.update_layout(hovermode="closest")
     if point.point.bearing is not None and waterfall.axis == "orders":
-        for element in ELEMENTS:
-            family = element_family(element, 1, point.point.bearing)
+        families = [element_family(element, 1, point.point.bearing) for element in ELEMENTS]
+        pixels = _SPECTRA_PLOT_PIXELS / waterfall.positions[-1]
+        free = 0.0
+        for family in sorted(families, key=lambda family: family.frequency):
+            # A label moves up until it clears the one below, and its line points back.
+            lift = max(0.0, free - pixels * family.frequency)
+            free = pixels * family.frequency + lift + _LABEL_PIXELS
             figure.add_annotation(
                 x=1,
                 xref="paper",
                 xanchor="left",
                 y=family.frequency,
-                text=f"◂{family.label()}",
+                ax=10,
+                ay=-lift,
+                text=family.label(),
                 font={"color": family.pen.colour, "size": 10},
-                showarrow=False,
+                arrowcolor=family.pen.colour,
+                arrowwidth=1,
             )
     return figure
 
 
-def _milliseconds(times: pl.Series) -> Any:
+def _milliseconds(times: pl.Series) -> FloatArray:
     """As Plotly's date axes take them, in a quarter of the room that text needs."""
     return times.dt.epoch("ms").to_numpy().astype(np.float64)
