@@ -32,11 +32,13 @@ def races() -> Iterator[Race]:
     name = f"diagnose, {x.size:,} samples"
     yield race(name, ours, "SciPy envelope spectrum", partial(bare_envelope, x), 1 / 6.5)
     try:
-        from predictive_maintenance_mcp.diagnostics.bearing_analyzer import check_all_bearing_faults
+        from predictive_maintenance_mcp.diagnostics.bearing_analyzer import check_frequency_set
     except ImportError as error:
         print(f"Skipped the race against predictive-maintenance-mcp: {error}", file=sys.stderr)
     else:
-        peer = partial(check_all_bearing_faults, x, FS, "6205", RPM)
+        names = ("BPFO", "BPFI", "BSF", "FTF")
+        rates = {name: getattr(ours().bearing, name.lower()) * RPM / 60 for name in names}
+        peer = partial(check_frequency_set, x, FS, rates, RPM)
         yield race(name, ours, "predictive-maintenance-mcp", peer, 2)
     with tempfile.TemporaryDirectory() as folder:
         yield from _command_races(x, Path(folder))

@@ -24,6 +24,13 @@ class Channel:
         """Length in seconds, if the rate is known."""
         return None if self.fs is None else self.samples.size / self.fs
 
+    def spellings(self) -> set[str]:
+        """The ways a user may type this channel's name, in lower case."""
+        names = {self.name, *(self.name.rpartition(mark)[2] for mark in "/.")}
+        units = ("({})", " ({})", "[{}]", " [{}]", "/{}", " / {}") if self.unit else ()
+        headings = {self.name + form.format(self.unit) for form in units}
+        return {name.casefold() for name in names | headings}
+
 
 @dataclass(frozen=True, eq=False)
 class Recording:
@@ -38,11 +45,17 @@ class Recording:
     """What the user should know about how the file was read."""
 
     def channel(self, key: str | int) -> Channel:
-        """Return the channel with this name or, failing that, this zero-based index."""
+        """Return the channel with this name or, failing that, this zero-based index.
+
+        Where it is unambiguous, a name may differ in case, carry its unit or leave out its group.
+        """
         for channel in self.channels:
             if channel.name == key:
                 return channel
         if str(key).isdecimal() and int(key) < len(self.channels):
             return self.channels[int(key)]
+        matches = [c for c in self.channels if str(key).strip().casefold() in c.spellings()]
+        if len(matches) == 1:
+            return matches[0]
         names = ", ".join(f"{index}: {c.name!r}" for index, c in enumerate(self.channels))
         raise ArgumentError(f"{self.path} has no channel {key!r}. Its channels are {names}.")
