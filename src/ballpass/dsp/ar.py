@@ -7,6 +7,9 @@ from numpy.typing import ArrayLike
 
 from ballpass.validation import FloatArray, as_count, as_positive, as_signal
 
+# Longer than the spacing of any impacts, and the cost grows with its square.
+MAX_ORDER = 4096
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Prediction:
@@ -56,10 +59,11 @@ def separate_predictable(
     0.1
     """
     samples = as_signal(x, min_length=8)
+    limit = min(MAX_ORDER, samples.size // 4)
     if order is None:
-        highest = min(as_count(max_order, "max_order", minimum=0), samples.size // 4)
+        highest = min(as_count(max_order, "max_order", minimum=0), limit)
     else:
-        highest = as_count(order, "order", minimum=0, maximum=samples.size // 4)
+        highest = as_count(order, "order", minimum=0, maximum=limit)
     centred = samples - samples.mean(dtype=float)
     scaled = centred / np.abs(centred).max()
     lags = np.array([scaled[lag:] @ scaled[: scaled.size - lag] for lag in range(highest + 1)])

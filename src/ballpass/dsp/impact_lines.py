@@ -36,6 +36,9 @@ BROAD = 12
 # A true tone keeps sounding between impacts; an impact train's line falls silent there.
 QUIET_SHARE = 0.6
 
+# Impacts that ring until the next one keep more of their amplitude, though never this much.
+RINGING_SHARE = 0.8
+
 # A line's frequency is known to this share of the spectrum's resolution.
 TOLERANCE = 0.3
 
@@ -90,21 +93,20 @@ def _tones_of_cluster(waves: ComplexArray, angles: FloatArray, tolerance: float)
     # A resonance has lines on both flanks, whereas a shaft's harmonics only fall away.
     resonant = top > 0 and angles[top] > MIN_CYCLES * np.median(np.diff(angles))
     broad = np.count_nonzero(sizes > 0.5 * sizes[top]) > BROAD
-    if (resonant or broad) and sizes.size > 3 and _is_sudden(waves, angles):
-        return np.zeros(sizes.size, bool)
-    if (resonant or broad) and np.mean(power**2) > PEAKY * power.mean() ** 2:
+    peaky = np.mean(power**2) > PEAKY * power.mean() ** 2
+    if (resonant or broad) and (peaky or (sizes.size > 3 and _is_sudden(total, waves, angles))):
         quiet = power <= np.median(power)
         heard = (waves.conj() @ (total * quiet)).real * sizes[top] / quiet.sum()
+        share = QUIET_SHARE if peaky else RINGING_SHARE
         # A weak line's share is swamped by chance agreement with the strong ones.
-        return (heard > QUIET_SHARE * sizes**2) & (sizes >= 0.5 * sizes[top])
+        return (heard > share * sizes**2) & (sizes >= 0.5 * sizes[top])
     # Modulation gives a tone sidebands in pairs of equal height.
     mirrored = np.abs(angles[:, None] + angles - 2 * angles[top]) < tolerance
     equal = np.abs(sizes[:, None] - sizes) < 0.1 * sizes
     return (sizes >= 0.8 * sizes[top]) | (mirrored & equal).any(axis=1)
 
 
-def _is_sudden(waves: ComplexArray, angles: FloatArray) -> bool:
-    total = waves.sum(axis=0)
+def _is_sudden(total: ComplexArray, waves: ComplexArray, angles: FloatArray) -> bool:
     change = 1j * ((angles - angles.mean()) @ waves)
     slope = (change * np.exp(-1j * np.angle(total))).real
     return bool(np.mean(slope**3) > SUDDEN * np.mean(slope**2) ** 1.5)

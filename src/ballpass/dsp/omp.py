@@ -27,10 +27,13 @@ class SparseCodes:
     indices: NDArray[np.intp]
     weights: FloatArray
 
-    def reconstruct(self, dictionary: FloatArray) -> FloatArray:
+    def reconstruct(self, dictionary: ArrayLike) -> FloatArray:
         """The patches that these codes describe."""
-        patches = np.zeros((len(self.indices), dictionary.shape[1]))
-        _add_atoms(patches, as_rows(dictionary, "atoms"), self.indices, self.weights)
+        atoms = as_rows(dictionary, "atoms")
+        if self.indices.max() >= len(atoms):
+            raise ArgumentError(f"The codes use more atoms than the {len(atoms)} given.")
+        patches = np.zeros((len(self.indices), atoms.shape[1]))
+        _add_atoms(patches, atoms, self.indices, self.weights)
         return patches
 
     def __repr__(self) -> str:
@@ -126,7 +129,7 @@ def _add_atoms(
 ) -> None:
     for patch in range(indices.shape[0]):
         for place in range(indices.shape[1]):
-            if 0 <= indices[patch, place] < atoms.shape[0]:
+            if indices[patch, place] >= 0:
                 row, atom, weight = (
                     patches[patch],
                     atoms[indices[patch, place]],

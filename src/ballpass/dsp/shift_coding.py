@@ -84,7 +84,7 @@ def code_shifts(white: FloatArray, shapes: list[Shape]) -> ShiftCodes:
     return ShiftCodes(
         [search.occurrences(margin) for search in searches],
         residual[margin : margin + white.size],
-        bound - residual @ residual / 2,
+        float(bound - residual @ residual / 2),
     )
 
 

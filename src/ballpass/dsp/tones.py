@@ -71,10 +71,10 @@ def separate_tones(x: ArrayLike, fs: float, *, impacts: ArrayLike | None = None)
 
     Examples
     --------
-    >>> import ballpass as bp
-    >>> test = bp.simulate_paper2()
-    >>> separate_tones(test.signal, test.fs)
-    <Tones at 33.00, 66.00, 99.00 Hz>
+    >>> t = np.arange(8000) / 8000
+    >>> noise = 0.1 * np.random.default_rng(0).standard_normal(t.size)
+    >>> separate_tones(np.sin(2 * np.pi * 29.95 * t) + np.sin(2 * np.pi * 690.3 * t) + noise, 8000)
+    <Tones at 29.95, 690.30 Hz>
     """
     samples = as_signal(x, min_length=2 * FLOOR_LINES, allow_constant=True)
     fs = as_sample_rate(fs)
@@ -88,7 +88,9 @@ def separate_tones(x: ArrayLike, fs: float, *, impacts: ArrayLike | None = None)
 
     window = np.sin(np.pi / samples.size * (np.arange(samples.size) + 0.5)) ** 2
     claimed = None if impacts is None else np.abs(_spectrum(known / scale, window)) ** 2
-    residual, angles, phasors = centred, np.zeros(0), np.zeros(0, complex)
+    residual: FloatArray = centred
+    angles: FloatArray = np.zeros(0)
+    phasors: ComplexArray = np.zeros(0, complex)
     for _ in range(PASSES):
         found, heights = _lines(residual, window, claimed)
         if claimed is None:

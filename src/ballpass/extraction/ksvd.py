@@ -5,7 +5,6 @@ noise; the shapes are learned from the signal itself, less its tones.
 """
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from ballpass.dsp.shift_ksvd import MAX_SHAPE, ImpactModel, improve, seed_shape,
 from ballpass.dsp.tones import separate_tones
 from ballpass.dsp.variations import Variations, learn_variations
 from ballpass.extraction.result import Extraction
-from ballpass.extraction.stretch import TRAINING_SAMPLES, training_stretch
+from ballpass.extraction.stretch import TRAINING_SAMPLES, blocks, training_stretch
 from ballpass.validation import FloatArray, as_count, as_positive
 
 # Impacts are claimed within this many iterations; the rest only refine the shapes.
@@ -136,7 +135,7 @@ def extract(
     variations = learn_variations(fit.model, fit.codes, atoms=atoms) if fit.model.shapes else None
     impacts, harmonics = np.empty_like(x), np.empty_like(x)
     history = {"med_kurtosis": deconvolution.kurtosis, "log_likelihood": np.array(fit.scores)}
-    for block, kept in _blocks(x.size, max(TRAINING_SAMPLES, fit.samples.size)):
+    for block, kept in blocks(x.size, max(TRAINING_SAMPLES, fit.samples.size)):
         coded = fit if block == stretch else _apply(fit.model, (x[block] - offset) / scale)
         found, predictable, changes = _parts(coded, variations, penalty)
         impacts[block][kept], harmonics[block][kept] = (
@@ -268,16 +267,6 @@ def _parts(
     predictable = background - whiten(background, whitener / whitener[0])
     predictable[: whitener.size - 1] = 0
     return fit.impacts + extra, fit.tones + predictable, changes
-
-
-def _blocks(size: int, length: int) -> list[tuple[slice, slice]]:
-    """Overlapping blocks of about ``length`` samples, and the part of each that is kept."""
-    edges = np.linspace(0, size, -(-size // length) + 1).astype(int).tolist()
-    blocks = []
-    for start, stop in pairwise(edges):
-        first, last = max(start - 2 * MAX_SHAPE, 0), min(stop + 2 * MAX_SHAPE, size)
-        blocks.append((slice(first, last), slice(start - first, stop - first)))
-    return blocks
 
 
 def _unit_rows(waveforms: list[FloatArray]) -> FloatArray:

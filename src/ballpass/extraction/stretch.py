@@ -1,4 +1,6 @@
-"""The stretch of a recording that a method learns from."""
+"""Stretches of a long recording: one to learn from, and blocks to work through."""
+
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,6 +11,9 @@ from ballpass.validation import FloatArray, as_number, is_constant
 
 # Holds dozens of impacts at any usual speed and sample rate, and bounds the cost of learning.
 TRAINING_SAMPLES = 1 << 16
+
+# Blocks overlap by twice the longest impact, so none is cut where a block is kept.
+BLOCK_MARGIN = 4096
 
 
 def training_stretch(x: FloatArray, fs: float, given: tuple[float, float] | None = None) -> slice:
@@ -27,6 +32,16 @@ def training_stretch(x: FloatArray, fs: float, given: tuple[float, float] | None
     kurtoses = [overall_levels(np.diff(x[stretch])).kurtosis or 0 for stretch in stretches]
     ranked = np.argsort(kurtoses)[::-1]
     return stretches[ranked[np.count_nonzero(kurtoses) // 4]]
+
+
+def blocks(size: int, length: int) -> list[tuple[slice, slice]]:
+    """Overlapping blocks of about ``length`` samples, and the part of each that is kept."""
+    edges = np.linspace(0, size, -(-size // length) + 1).astype(int).tolist()
+    found = []
+    for start, stop in pairwise(edges):
+        first, last = max(start - BLOCK_MARGIN, 0), min(stop + BLOCK_MARGIN, size)
+        found.append((slice(first, last), slice(start - first, stop - first)))
+    return found
 
 
 def _without_padding(x: FloatArray) -> tuple[int, int]:

@@ -8,11 +8,14 @@ import numpy as np
 from ballpass.dsp.ringing import noise_level, ringing_length
 from ballpass.dsp.tones import separate_tones
 from ballpass.extraction.result import Extraction
-from ballpass.extraction.stretch import training_stretch
+from ballpass.extraction.stretch import blocks, training_stretch
 from ballpass.validation import FloatArray, as_count
 
 # A patch method's cost grows with the square of this, and no impact rings for longer.
 MAX_ATOM_LENGTH = 2048
+
+# A machine's tones stay steady for seconds, not minutes, so they are fitted this much at a time.
+TONE_SAMPLES = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +33,16 @@ class Toneless:
 
     @classmethod
     def of(cls, x: FloatArray, fs: float) -> "Toneless":
-        tones = separate_tones(x, fs)
-        peak = float(np.abs(tones.residual).max()) or 1.0
-        samples = tones.residual.astype(float) / peak
+        harmonics = np.empty_like(x)
+        for block, kept in blocks(x.size, TONE_SAMPLES):
+            harmonics[block][kept] = separate_tones(x[block], fs).harmonics[kept]
+        samples = np.subtract(x, harmonics, dtype=float)
+        peak = float(max(samples.max(), -samples.min())) or 1.0
+        samples /= peak
         stretch = training_stretch(x, fs)
         level = noise_level(samples[stretch]) or 1.0
         samples /= level
-        return cls(x, fs, tones.harmonics, samples, samples[stretch], peak * level)
+        return cls(x, fs, harmonics, samples, samples[stretch], peak * level)
 
     def atom_length(self, given: int | None, *, ringings: float = 1) -> int:
         """The given length, or else a multiple of the time that the signal rings for."""

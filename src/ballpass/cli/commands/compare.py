@@ -69,7 +69,9 @@ def compare(
             raise ArgumentError("Give either a recording or the options of a simulation.")
         source = extracting.load_channel(file, fs=fs, channel=channel, **reading)
         title, samples, fs = f"{file.name}, channel {source.name}", source.samples, source.fs
-        impacts = truth and extracting.load_channel(truth, fs=fs, channel="0", **reading).samples
+        impacts = None
+        if truth is not None:
+            impacts = extracting.load_channel(truth, fs=fs, channel="0", **reading).samples
 
     names = [name.strip() for name in ",".join(methods).lower().split(",")] if methods else None
     with progress("Comparing methods") as update:
