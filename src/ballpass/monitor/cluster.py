@@ -44,13 +44,19 @@ class ClusterWorkers:
             raise WorkerLost from None
         except (CancelledError, Exception) as error:
             raise BallpassError(
-                f"The cluster at {self._address} failed: {error!r}. Check that it is running and "
+                f"The cluster at {self._address} failed ({error!r}). Check that it is running and "
                 "has this version of ballpass. The next run continues from here."
             ) from error
 
     def close(self) -> None:
         """Disconnect, which cancels what is left and leaves the cluster running."""
-        self._client.close()
+        # Dask logs a traceback if it is closed while it looks for a scheduler that has gone.
+        logger = logging.getLogger("distributed.client")
+        was_disabled, logger.disabled = logger.disabled, True
+        try:
+            self._client.close()
+        finally:
+            logger.disabled = was_disabled
 
 
 def _measure_files(jobs: list[Job]) -> list[Outcome]:
