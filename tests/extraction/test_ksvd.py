@@ -69,11 +69,25 @@ def test_padding_is_not_taken_for_the_noise_level():
     assert_recovered(bp.extract(x, PAPER.fs).signal, np.pad(PAPER.impacts, (100_000, 0)))
 
 
+def test_impacts_in_a_small_part_of_a_long_recording_are_found():
+    test = bp.simulate_paper2(duration=20)
+    impacts = test.impacts * (np.arange(test.signal.size) > 17 * test.fs)
+    assert_recovered(bp.extract(impacts + test.noise, test.fs).signal, impacts)
+
+
+def test_louder_noise_elsewhere_is_not_taken_for_impacts():
+    test = bp.simulate_paper2(duration=13)
+    late = np.arange(test.signal.size) >= 195_000
+    x = np.where(late, 2 * test.noise, test.impacts + test.noise)
+    found = bp.extract(x, test.fs, training=(0, 2)).signal
+    assert found[late].std() < 0.3 * found[~late].std()
+
+
 def test_options_override_the_signal():
     options = {"training": (0.1, 0.6), "ar_order": 5, "taps": 16}
-    result = bp.extract(PAPER.signal, PAPER.fs, atom_length=30, **options)
+    result = bp.extract(PAPER.signal, PAPER.fs, atom_length=40, **options)
     assert {name: result.settings[name] for name in options} == options
-    assert np.count_nonzero(result.atoms[0]) <= 30
+    assert result.atoms.shape[1] == 40
     assert_recovered(result.signal, PAPER.impacts)
 
 

@@ -20,6 +20,11 @@ CLEAR = 5.0
 LEAST_GAIN = 0.02
 
 
+def lead_in(length: int) -> int:
+    """Quiet samples ahead of a shape of this length, into which its start can move."""
+    return max(length // 10, MARGIN)
+
+
 class NoisyAverage:
     """A waveform seen through ``whitener``, plus white noise of the given variance."""
 
@@ -52,7 +57,7 @@ class NoisyAverage:
         if not length:
             return np.zeros(1)
         waveform = self.sensor_waveform(first, min(length, longest))
-        return np.pad(waveform, (max(waveform.size // 10, MARGIN), max(waveform.size // 2, MARGIN)))
+        return np.pad(waveform, (lead_in(waveform.size), max(waveform.size // 2, MARGIN)))
 
     def _wiener_gain(self) -> FloatArray:
         five_lines = 2 * int(2.5 * self.size / self.length) + 1

@@ -7,7 +7,7 @@ import numpy as np
 from ballpass.dsp.ar import separate_predictable, whiten
 from ballpass.dsp.hankel import hankel
 from ballpass.dsp.ksvd import ksvd
-from ballpass.dsp.shapes import NoisyAverage
+from ballpass.dsp.shapes import NoisyAverage, lead_in
 from ballpass.dsp.shift_coding import Occurrences, Shape, ShiftCodes, code_shifts, strongest_peaks
 from ballpass.validation import FloatArray
 
@@ -101,8 +101,11 @@ def improve(
     for shape, found in zip(model.shapes, codes.occurrences, strict=True):
         count = found.probabilities.sum()
         if count >= LEAST_IMPACTS:
-            longest = length or min(int(_room(found, size, settling)), MAX_SHAPE, size // 4)
+            room = min(int(_room(found, size, settling)), MAX_SHAPE, size // 4)
+            longest = room if length is None else length - lead_in(length)
             shape = _updated(shape, found, model.whitener, longest, size)
+            if length is not None:
+                shape = replace(shape, waveform=np.pad(shape.waveform, (0, length))[:length])
             if shape.waveform.any():
                 shapes.append(shape)
     spacing = 1 / max([shape.density for shape in shapes] + [1 / size])

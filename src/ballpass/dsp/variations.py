@@ -34,7 +34,7 @@ class Variations:
         found = split_bregman(patches, self.white, penalty=penalty)
         each, ones = np.arange(starts.size), np.ones(starts.size)
         total = superpose(found.weights @ self.sensor, each, starts, ones, size)
-        overlap = superpose(np.ones((1, length)), 0 * each, starts, ones, size)
+        overlap = superpose(np.ones_like(self.sensor[:1]), 0 * each, starts, ones, size)
         return total / np.maximum(overlap, 1), found.changes
 
 
@@ -43,7 +43,7 @@ def learn_variations(model: ImpactModel, codes: ShiftCodes, *, atoms: int) -> Va
     shape = model.shapes[0].waveform
     seen = np.convolve(shape, model.whitener)
     norm = np.linalg.norm(seen)
-    white, sensor = [seen / norm], [np.pad(shape, (0, seen.size - shape.size)) / norm]
+    white, sensor = [seen / norm], [shape / norm]
     _, patches = _leftovers(codes, seen.size)
     atoms = min(atoms, len(patches) // PATCHES_PER_ATOM)
     if not atoms or not patches.any():
@@ -54,7 +54,9 @@ def learn_variations(model: ImpactModel, codes: ShiftCodes, *, atoms: int) -> Va
     for atom, energy in zip(learned.dictionary, learned.energies, strict=True):
         if energy > chance:
             white.append(atom)
-            sensor.append(NoisyAverage(atom, 1 / energy, model.whitener).sensor_waveform())
+            sensor.append(
+                NoisyAverage(atom, 1 / energy, model.whitener).sensor_waveform(0, shape.size)
+            )
     return Variations(np.array(white), np.array(sensor), learned.errors)
 
 

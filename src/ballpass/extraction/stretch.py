@@ -16,10 +16,13 @@ TRAINING_SAMPLES = 1 << 16
 BLOCK_MARGIN = 4096
 
 
-def training_stretch(x: FloatArray, fs: float, given: tuple[float, float] | None = None) -> slice:
+def training_stretch(
+    x: FloatArray, fs: float, given: tuple[float, float] | None = None, *, skip: float = 0.25
+) -> slice:
     """The ``given`` seconds, or else a stretch that is more impulsive than most.
 
-    The most impulsive of all would often be a knock on the machine, or its start.
+    The share ``skip`` of the most impulsive ones is passed over: they often hold a knock on the
+    machine, or its start.
     """
     if given is not None:
         return _from_seconds(x, fs, given)
@@ -31,7 +34,7 @@ def training_stretch(x: FloatArray, fs: float, given: tuple[float, float] | None
     # Differences hold the impacts and little of the shaft's harmonics.
     kurtoses = [overall_levels(np.diff(x[stretch])).kurtosis or 0 for stretch in stretches]
     ranked = np.argsort(kurtoses)[::-1]
-    return stretches[ranked[np.count_nonzero(kurtoses) // 4]]
+    return stretches[ranked[int(skip * np.count_nonzero(kurtoses))]]
 
 
 def blocks(size: int, length: int) -> list[tuple[slice, slice]]:
