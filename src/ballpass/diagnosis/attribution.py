@@ -12,6 +12,7 @@ from ballpass.validation import FloatArray
 
 # Slip, and a contact angle that changes with load, move a fault frequency by up to this share.
 SLIP = 0.025
+# Under load it is seldom more than this.
 USUAL_SLIP = 0.012
 # Slip and the error in speed seldom peak together, and wider windows would overlap.
 _WIDEST_WINDOW = 0.05
@@ -30,6 +31,9 @@ _SIGNATURES: tuple[tuple[Element, float], ...] = (
 _MAINS_MULTIPLES = (1, 2, 6)
 # Users read a machine frequency off a spectrum or compute it from a rounded speed.
 _KNOWN_TOLERANCE = 0.01
+# Higher multiples of a slow source lie so close together that they would explain anything.
+_KNOWN_MULTIPLES = (1, 2, 3)
+# A locked line is this close to its exact frequency, beyond the error in speed.
 _LOCK_TOLERANCE = 0.0015
 # Gear ratios up to this denominator are few enough that a bearing line rarely meets one by chance.
 _GEAR_DENOMINATOR = 5
@@ -114,15 +118,8 @@ def alternatives(
 
     tried = []
     if machine.known_frequencies:
-        multiples = [
-            known * max(1, round(frequency / known)) for known in machine.known_frequencies
-        ]
-        # High multiples of a slow source lie so close together that they would explain anything.
-        usable = [
-            multiple if multiple <= 3 * known else known
-            for multiple, known in zip(multiples, machine.known_frequencies, strict=True)
-        ]
-        nearest = min(usable, key=lambda known: abs(known - frequency))
+        listed = (known * m for known in machine.known_frequencies for m in _KNOWN_MULTIPLES)
+        nearest = min(listed, key=lambda known: abs(known - frequency))
         tried.append(compare("listed frequency", "a listed frequency", nearest, _KNOWN_TOLERANCE))
     if (shaft := machine.shaft) is not None:
         order = frequency / shaft.frequency

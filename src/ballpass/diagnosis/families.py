@@ -19,7 +19,7 @@ _SAME_RATE = 0.003
 _STARTING_LINES = 40
 # Standard deviations that the harmonics, without the clearest, must add up to. Noise has lines of
 # 4 sigma somewhere in most scans, but hardly ever two in harmonic relation in one band.
-_LEAST_SIGNIFICANCE = 3.6
+_LEAST_SIGNIFICANCE = 3.1
 _LEAST_PEAK_SIGNIFICANCE = 4.5
 # A sideband can come close to its carrier, and a little above it in one band.
 _SIDEBAND_LIMIT = 1.25

@@ -12,7 +12,7 @@ from ballpass.validation import FloatArray
 # this relative width, and a line is sought in every two neighbouring cells.
 _CELL = 0.0015
 # Standard deviations above the floor: to count as a line in its best row, and then in any other.
-_DETECTED = 3.6
+_DETECTED = 3.3
 _PRESENT = 2.5
 # Slip can smear a line over this many cells on either side (1%).
 _HUMP = 7

@@ -13,7 +13,7 @@ from ballpass.io.atomic import replacing
 from ballpass.validation import FloatArray, as_sample_rate, as_signal
 
 # A spreadsheet runs a cell that starts with one of these as a formula.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_signals(
@@ -51,7 +51,7 @@ def _write_csv(path: Path, signals: dict[str, FloatArray], fs: float, unit: str 
     table: dict[str, FloatArray] = {"time (s)": np.arange(length) / fs}
     for name, x in signals.items():
         heading = f"{name} ({unit})" if unit else name
-        table["'" + heading if heading.startswith(_FORMULA_STARTS) else heading] = x
+        table["'" + heading if heading.startswith(FORMULA_STARTS) else heading] = x
     with path.open("wb") as file:
         pl.DataFrame(table).write_csv(file)
 

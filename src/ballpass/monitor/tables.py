@@ -14,7 +14,7 @@ import polars as pl
 
 from ballpass.errors import FileError
 from ballpass.io.atomic import replacing
-from ballpass.io.write import _FORMULA_STARTS
+from ballpass.io.write import FORMULA_STARTS
 from ballpass.monitor import history
 from ballpass.monitor.database import connect
 from ballpass.monitor.result import PointResult
@@ -108,7 +108,7 @@ def write_table(table: pl.DataFrame, path: Path) -> None:
 def _as_text(name: str) -> pl.Expr:
     """An apostrophe keeps a spreadsheet from running a cell as a formula."""
     cell = pl.col(name)
-    formula = cell.str.slice(0, 1).is_in(list(_FORMULA_STARTS))
+    formula = cell.str.slice(0, 1).is_in(list(FORMULA_STARTS))
     return pl.when(formula).then("'" + cell).otherwise(cell).alias(name)
 
 
