@@ -27,7 +27,7 @@ class ImpactTrain:
     amplitudes: FloatArray
     """Each impact's size, as a multiple of ``shape``."""
     probabilities: FloatArray
-    """For each impact, the probability that it is there, with a tenth of the usual size or more."""
+    """For each impact, the probability that it is there, with a fifth of the usual size or more."""
     log_likelihood_ratio: float
     """How much better this train explains the signal than noise alone, in nats."""
 

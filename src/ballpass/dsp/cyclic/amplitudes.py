@@ -11,7 +11,7 @@ from ballpass.dsp.cyclic.frames import power_of
 from ballpass.validation import FloatArray
 
 # An impact below this share of the typical one does not count as being there.
-_NEGLIGIBLE = 0.1
+_NEGLIGIBLE = 0.2
 # A load zone that cuts off sharply needs about this many harmonics.
 _MAX_SWELLS = 6
 # Nats by which a swell must beat the strongest that chance would show.
@@ -129,7 +129,7 @@ def _swell(amplitudes: FloatArray, trust: FloatArray) -> FloatArray:
         wave = np.cos(2 * np.pi * line / length * np.arange(count) + np.angle(spectrum[line]))
         wave *= (wave @ rest) / (wave @ wave)
         smooth, rest = smooth + wave, rest - wave
-    return np.maximum(smooth, 0.02 * max(mean, 1.0))
+    return np.maximum(smooth, 0.02 * max(float(mean), 1.0))
 
 
 def _column(values: FloatArray) -> FloatArray:

@@ -28,7 +28,7 @@ class Toneless:
 
 @dataclass(frozen=True, eq=False)
 class Whitened:
-    """A toneless signal after the filter ``taps``, which makes its noise white and of unit power."""
+    """A toneless signal after the filter ``taps``, which leaves white noise of unit power."""
 
     spectrum: Spectra
     taps: FloatArray

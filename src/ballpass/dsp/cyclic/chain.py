@@ -15,6 +15,10 @@ from ballpass.validation import FloatArray
 
 # The clock may jump anywhere with this chance, so that one wild gap cannot lose the train.
 _JUMP = 1e-12
+# The likelihood's slope and bend are read at these multiples of a jitter.
+_PROBES = np.array([1 / 1.5, 1, 1.5])
+# A smaller jitter, in steps, is as good as none, and would take too long to grow back.
+_LEAST_JITTER = 0.03
 
 
 @kernel
@@ -91,14 +95,15 @@ def refine_jitter(
 ) -> tuple[float, float]:
     """One Newton step in each of log ``walk`` and log ``scatter``, up the marginal likelihood."""
     clock = np.empty_like(likelihood)
-    probes = np.array([1 / 1.5, 1, 1.5])
 
     def best(value: float, scores: list[float]) -> float:
         slope, bend = (scores[2] - scores[0]) / 2, 2 * scores[1] - scores[0] - scores[2]
         step = np.clip(slope / max(bend, 1e-9), -2, 2)
-        return float(np.clip(value * probes[2] ** step, 0.03, likelihood.shape[1] / 4))
+        return float(np.clip(value * _PROBES[2] ** step, _LEAST_JITTER, likelihood.shape[1] / 4))
 
     evidence = blur_rows(likelihood, scatter)
-    walk = best(walk, [predict(evidence, moves, size, clock) for size in walk * probes])
-    scores = [predict(blur_rows(likelihood, size), moves, walk, clock) for size in scatter * probes]
+    walk = best(walk, [predict(evidence, moves, size, clock) for size in walk * _PROBES])
+    scores = [
+        predict(blur_rows(likelihood, size), moves, walk, clock) for size in scatter * _PROBES
+    ]
     return walk, best(scatter, scores)

@@ -15,7 +15,7 @@ from ballpass.dsp.cyclic.shape import shrink_shape
 from ballpass.validation import FloatArray
 
 # Ringing is followed for this many gaps, and checked against the signal for this many.
-RING_GAPS, _CHECKED_GAPS = 7, 3
+RING_GAPS, _CHECKED_GAPS = 7, 2
 # Richer shapes are described as briefly without modes, and each mode slows the fit.
 _MAX_MODES = 4
 # Nats that a mode's four parameters cost. A mode fitted to noise gains about half as much.
@@ -73,6 +73,15 @@ def ringing_shape(
     return modes, shape, cost
 
 
+def strongest_pole(shape: FloatArray) -> complex:
+    """The pole of the one damped sinusoid that comes nearest to ``shape``."""
+    unit = shape / (np.linalg.norm(shape) + 1e-30)
+    alone = Correlations(unit, np.zeros((RING_GAPS + 2) * unit.size), 1e-9, np.zeros(0))
+    window = _Window(alone, unit.size, unit.size, np.ones(1))
+    modes, _ = _refine(_first_mode(window), window, tolerance=1e-4)
+    return complex(modes.poles[0])
+
+
 class _Window:
     """The first ``size`` averages, and how a shape filtered by ``taps`` would appear in them.
 
@@ -113,8 +122,8 @@ def _first_mode(head: _Window) -> Modes:
     return Modes(onset, np.array([pole]), np.zeros(1, complex))
 
 
-def _refine(modes: Modes, head: _Window) -> tuple[Modes, FloatArray]:
-    """Levenberg-Marquardt, until a step gains little beside the noise or the misfit.
+def _refine(modes: Modes, head: _Window, tolerance: float = 0.01) -> tuple[Modes, FloatArray]:
+    """Levenberg-Marquardt, until a step gains less than noise would, or that share of the misfit.
 
     Returns the modes and what they leave.
     """
@@ -126,12 +135,12 @@ def _refine(modes: Modes, head: _Window) -> tuple[Modes, FloatArray]:
         for _ in range(6):
             trial = modes.moved(np.linalg.solve(normal + damping * ridge, gradient), head.size)
             trial_rest = head.left_by(trial.spectrum(head.length))
-            gain = rest @ rest - trial_rest @ trial_rest
+            gain = float(rest @ rest - trial_rest @ trial_rest)
             if gain > 0:
                 modes, rest, damping = trial, trial_rest, max(damping / 5, 1e-5)
                 break
             damping *= 8
-        if gain < max(0.3 * head.noise, 0.01 * (rest @ rest - head.size * head.noise)):
+        if gain < max(0.3 * head.noise, tolerance * (float(rest @ rest) - head.size * head.noise)):
             break
     return modes, rest
 
@@ -150,7 +159,7 @@ def _corrected(
         effect = window.view(fft.rfft(change, window.length))
         if change @ effect <= 0:
             break
-        step = min(1, (change @ rest) / (change @ effect))
+        step = min(1.0, float(change @ rest) / float(change @ effect))
         shape[: change.size] += step * change
         rest = rest - step * effect
     return shape, cost

@@ -63,20 +63,15 @@ class Fit:
         for train, signal in self._turns():
             train.expect(signal)
 
-    def follow(self, learned: "Fit") -> None:
-        """Find the impacts of trains that were learned on another stretch, keeping their shapes."""
-        for train in learned.trains:
-            signal = self.unexplained()
-            copy = train.with_shape(refiltered(train.shape, learned.signal.taps, signal.taps))
-            copy.locate(signal)
-            copy.expect(signal, rough=True)
-            self.trains.append(copy)
+    def settle_times(self) -> None:
+        """Refine all but the shapes, which were learned on another stretch."""
         self._refit_background(tones=True)
         for step in range(3):
+            relocate = step == 0 and len(self.trains) > 1
             for train, signal in self._turns():
-                if step == 0:
+                if relocate:
                     train.locate(signal)
-                train.expect(signal, rough=step == 0)
+                train.expect(signal, rough=relocate)
 
     def _turns(self) -> Iterator[tuple[Train, Whitened]]:
         """Each train, with the signal less the others as they then stand."""

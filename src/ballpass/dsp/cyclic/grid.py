@@ -27,7 +27,7 @@ class Grid:
     def spectrum(self, x: FloatArray) -> Spectra:
         return fft.rfft(x.astype(np.float32, copy=False), self.length)
 
-    def circle(self, spectrum: Spectra) -> FloatArray:
+    def circle(self, spectrum: Spectra | FloatArray) -> FloatArray:
         """The inverse of ``spectrum``, padding included. Negative lags are at its end."""
         return fft.irfft(spectrum, self.length)
 

@@ -52,15 +52,7 @@ class Modes:
         onset = float(np.clip(self.onset + step[0], 1, 0.7 * gap))
         return Modes(onset, decays + 1j * angles, self.phasors + real + 1j * imaginary)
 
-    def strongest(self, shape: FloatArray) -> complex:
-        """The pole of the mode that, on its own, accounts for most of ``shape``."""
-        ringing = shape[round(self.onset) :]
-        waves = np.exp(np.outer(self.poles, np.arange(ringing.size)))
-        pairs = np.stack([waves.real, waves.imag], axis=2)
-        fitted = [pair @ np.linalg.lstsq(pair, ringing)[0] for pair in pairs]
-        return complex(self.poles[np.argmax(np.linalg.norm(fitted, axis=1))])
-
-    def _terms(self, frequencies: FloatArray) -> tuple[Spectra, Spectra, Spectra, Spectra]:
+    def _terms(self, frequencies: FloatArray) -> tuple[np.ndarray, ...]:
         angles = (2 * np.pi * frequencies).astype(np.float32)
         s, poles = 1j * angles, self.poles.astype(np.complex64)[:, None]
         phases = angles * np.float32(self.onset)

@@ -7,7 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ballpass.dsp.cyclic.background import Whitened, with_clusters_restored, without_tones
+from ballpass.dsp.cyclic.background import (
+    Whitened,
+    refiltered,
+    with_clusters_restored,
+    without_tones,
+)
 from ballpass.dsp.cyclic.deconvolution import RING_GAPS
 from ballpass.dsp.cyclic.fit import Fit
 from ballpass.dsp.cyclic.grid import Grid
@@ -19,9 +24,9 @@ Periods = tuple[float, float]
 """The shortest and the longest period that a train may have."""
 
 # The envelope must repeat more clearly than that of about one noise record in a thousand.
-LEAST_SURPRISE = 7.0
+_LEAST_SURPRISE = 7.0
 # Nats by which impacts must beat tones and noise. Trains drawn out of noise stay well below.
-LEAST_EVIDENCE = 30.0
+_LEAST_EVIDENCE = 30.0
 # What tones leave below this share of the signal's RMS is rounding error.
 _ROUNDING = 1e-4
 # The noise model's order stays below half a gap, where it cannot predict the next impact.
@@ -34,8 +39,12 @@ _OWN_LINE = 0.15
 # Of two views about as clear, the restored one is tried first: tones that are left in come out
 # later, whereas lines that were wrongly taken are lost.
 _HEAD_START = 1.15
+# The factor by which the period may change from one stretch to another.
+_DRIFT = 1.06
 # With the period unknown, this many get a trial fit.
 _RIVALS = 3
+# Half the true rate finds half of the impacts, so a rival needs a larger share than that.
+_ABOUT_AS_GOOD = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,26 +92,37 @@ class Search:
             if not fit.trains:
                 continue
             fit.settle()
-            fit.trains = [train for train in fit.trains if train.evidence > LEAST_EVIDENCE]
+            fit.trains = [train for train in fit.trains if train.evidence > _LEAST_EVIDENCE]
             # Noise alone gets a spectrum of its own, and the better of the two sets of tones.
             rivals = self.best, Fit(fit.x, fit.toneless, fit.grid, self._order)
             evidence = fit.log_likelihood() - max(rival.log_likelihood() for rival in rivals)
             # Impacts that differ from their common shape count too, and the envelope holds those.
             # Restored lines beat against each other whatever they are, so they earn nothing.
             evidence += 0 if lead.restored else lead.surprise
-            if fit.trains and evidence > LEAST_EVIDENCE:
+            if fit.trains and evidence > _LEAST_EVIDENCE:
                 self.best, self._restored = fit, lead.restored
                 break
         return self.best
 
     def follow(self, x: FloatArray) -> Fit:
-        """Fit what was learned to another stretch."""
+        """Fit the learned shapes to another stretch, wherever its envelope repeats too."""
         toneless = without_tones(x)
         if self._restored:
             toneless = with_clusters_restored(x, toneless) or toneless
         fit = Fit(x, toneless, Grid(x.size, self._margin), self._order)
-        if self.best.trains and toneless.samples.any():
-            fit.follow(self.best)
+        for learned in self.best.trains:
+            shortest, longest = self._sought[learned.label]
+            near = max(shortest, learned.period / _DRIFT), min(longest, learned.period * _DRIFT)
+            signal = fit.unexplained()
+            if found := _repetitions(signal, [(min(near), max(near))])[0]:
+                shape = refiltered(learned.shape, self.best.signal.taps, signal.taps)
+                train = learned.elsewhere(shape, found[0].period)
+                train.locate(signal)
+                train.expect(signal, rough=True)
+                fit.trains.append(train)
+        if fit.trains:
+            fit.settle_times()
+            fit.trains = [train for train in fit.trains if train.evidence > _LEAST_EVIDENCE]
         return fit
 
 
@@ -113,7 +133,7 @@ def _repetitions(signal: Whitened, sought: Sequence[Periods]) -> list[list[Repet
     for periods in sought:
         kept: list[Repetition] = []
         for found in find_repetitions(white, *periods):
-            if found.surprise > LEAST_SURPRISE and not any(_echoes(found, k) for k in kept):
+            if found.surprise > _LEAST_SURPRISE and not any(_echoes(found, k) for k in kept):
                 kept.append(found)
         results.append(kept[:_RIVALS])
     return results
@@ -155,11 +175,15 @@ def _lock_on(signal: Whitened, repetition: Repetition) -> Train:
 
 
 def _likeliest(rivals: Sequence[Train]) -> Train:
-    """The train that explains most, unless a slower one finds the same impacts without its gaps."""
+    """The train that explains most, unless a slower one finds about as many impacts.
+
+    A harmonic of the true rate finds them all as well, and leaves its other places empty.
+    """
     best = max(rivals, key=lambda train: train.evidence)
     alike = [
         train
         for train in rivals
-        if train.evidence > 0.6 * best.evidence and train.count > 0.7 * best.count
+        if train.evidence > _ABOUT_AS_GOOD * best.evidence
+        and train.count > _ABOUT_AS_GOOD * best.count
     ]
     return max([best, *alike], key=lambda train: train.period)

@@ -9,9 +9,9 @@ import numpy as np
 from scipy import fft
 
 from ballpass.dsp.cyclic.background import refiltered
-from ballpass.dsp.cyclic.deconvolution import RING_GAPS
+from ballpass.dsp.cyclic.deconvolution import RING_GAPS, strongest_pole
 from ballpass.dsp.cyclic.fit import Fit
-from ballpass.dsp.cyclic.search import LEAST_EVIDENCE, Periods, Search
+from ballpass.dsp.cyclic.search import Periods, Search
 from ballpass.dsp.cyclic.train import Train
 from ballpass.dsp.cyclic.variation import impact_variation
 from ballpass.validation import FloatArray
@@ -58,7 +58,11 @@ def separate_trains(
     searches = ((core, Search(stretch(*core), sought)) for core in scouted)
     taught, search = max(searches, key=lambda pair: pair[1].surprise)
     learned = search.learn()
-    results = [_describe(train, learned, scale, np.zeros_like(x)) for train in learned.trains]
+    teachers = {train.label: train for train in learned.trains}
+    results = {
+        label: _describe(train, learned, scale, np.zeros_like(x))
+        for label, train in teachers.items()
+    }
 
     tones = np.empty_like(x)
     for begin, end in cores:
@@ -66,16 +70,13 @@ def separate_trains(
         first = max(0, begin - overlap)
         core = slice(begin - first, end - first)
         tones[begin:end] = (fit.x - fit.toneless.samples)[core] * scale + offset
-        for index, waveform in enumerate(_complete_waveforms(fit)):
-            train, result = fit.trains[index], results[index]
-            if train.evidence > LEAST_EVIDENCE:
-                result.waveform[begin:end] = waveform[core] * scale
-                # Each stretch scales the shape to its own typical impact.
-                alike = refiltered(train.shape, fit.signal.taps, learned.signal.taps)
-                size = np.linalg.norm(alike) / np.linalg.norm(learned.trains[index].shape)
-                _add_impacts(result, train, first, begin, end, float(size))
-    pairs = zip(learned.trains, results, strict=True)
-    return {train.label: result for train, result in pairs if result.impacts}, tones
+        for train, waveform in zip(fit.trains, _complete_waveforms(fit), strict=True):
+            results[train.label].waveform[begin:end] = waveform[core].astype(float) * scale
+            # Each stretch scales the shape to its own typical impact.
+            alike = refiltered(train.shape, fit.signal.taps, learned.signal.taps)
+            size = float(np.linalg.norm(alike) / np.linalg.norm(teachers[train.label].shape))
+            _add_impacts(results[train.label], train, first, begin, end, size)
+    return results, tones
 
 
 def _describe(train: Train, fit: Fit, scale: float, waveform: FloatArray) -> Separated:
@@ -90,14 +91,17 @@ def _describe(train: Train, fit: Fit, scale: float, waveform: FloatArray) -> Sep
     shape = shape[: 1 + np.searchsorted(energy, _END_ENERGY * energy[-1])]
     # Two impacts scatter about the clock, and the clock walks between them.
     jitter = math.hypot(train.scatter, train.walk, train.scatter) / train.period
-    pole = train.modes.strongest(raw[: train.gap])
+    pole = strongest_pole(raw[: 2 * train.gap])
+    # A fitted mode that agrees with it is more exact, having been fitted beside the others.
+    nearest = complex(train.modes.poles[np.argmin(np.abs(train.modes.poles - pole))])
+    pole = nearest if abs(nearest - pole) < -pole.real / 2 else pole
     return Separated(waveform, shape * scale, onset, pole, jitter)
 
 
 def _add_impacts(
     result: Separated, train: Train, first: int, begin: int, end: int, size: float
 ) -> None:
-    """Append the impacts from ``begin`` to ``end``, of a stretch that starts at sample ``first``."""
+    """Append the impacts from ``begin`` to ``end`` of a stretch that starts at ``first``."""
     times = first + train.starts + result.onset
     earliest = max(0, begin - train.period / 2)
     if result.impacts:  # An impact on the border is listed once.

@@ -62,10 +62,10 @@ class Train:
         rough = first_shape(white, starts, gap, repetition.band)
         return cls(shrink_shape(rough, 1 / starts.size).shape, gap, period, starts)
 
-    def with_shape(self, shape: FloatArray) -> "Train":
+    def elsewhere(self, shape: FloatArray, period: float) -> "Train":
         """A train like this one for another stretch, where ``locate`` has yet to find it."""
-        train = Train(shape, self.gap, self.period, self.starts)
-        train.modes = self.modes
+        train = Train(shape, self.gap, period, self.starts)
+        train.modes, train.label = self.modes, self.label
         train.walk, train.scatter = np.maximum([self.walk, self.scatter], 0.002 * self.period)
         return train
 

@@ -8,6 +8,7 @@ of steady noise, and are recovered by the Wiener gain at each time and frequency
 import math
 
 import numpy as np
+from scipy import fft
 
 from ballpass.dsp.cyclic.frames import OVERLAP, frame_centres, from_frames, power_of, to_frames
 from ballpass.validation import FloatArray
@@ -15,6 +16,8 @@ from ballpass.validation import FloatArray
 # Standard errors by which the power must rise after the impacts: somewhere, for there to be any
 # variation at all, and then in each cell that counts.
 _CERTAIN, _LIKELY = 5.0, 3.0
+# What takes under this many cycles per gap is the shaft's, and would leak into the short frames.
+_LEAST_CYCLES = 1.5
 # What rings on until the next impact looks steady. Ringing that loses a third of its power per
 # gap has this many times more steady power than passing power.
 _LINGERING = 4.0
@@ -29,7 +32,7 @@ def impact_variation(
 ) -> FloatArray:
     """The part of ``residual`` that comes with the impacts; zeros if they are all alike."""
     window = int(np.clip(2 ** round(math.log2(period / 4)), 32 if period > 64 else 8, 128))
-    spectra = to_frames(residual, window)
+    spectra = to_frames(_faster_than(residual, _LEAST_CYCLES / period), window)
     power = power_of(spectra) + np.float32(1e-30)
     centres = frame_centres(len(power), window)
     impact = np.clip(np.searchsorted(starts, centres) - 1, 0, starts.size - 1)
@@ -43,12 +46,13 @@ def impact_variation(
     # Large impacts show the pattern best, and the lulls after small ones show the noise.
     loud = _normalised(at_lag * (sizes / (1 + _LEAST_SIZE * sizes))[impact])
     levels = np.log(loud @ power + np.float32(1e-30)).mean(axis=1)
-    lulls = at_lag[np.argsort(levels)[: max(2, lags // 4)]].any(axis=0)
-    quiet = _normalised(lulls / (_LEAST_SIZE + sizes[impact]))
+    lulls = np.argsort(levels)[: max(2, lags // 4)]
+    quiet = _normalised(at_lag[lulls].any(axis=0) / (_LEAST_SIZE + sizes[impact]))
     noise = quiet @ power + np.float32(1e-30)
     power /= noise
 
-    scores = _rise(power, loud, quiet)
+    # Compared within the same gaps, whatever merely swells with the load cancels.
+    scores = _rise(power, loud, loud[lulls].mean(axis=0))
     if scores.max() < _CERTAIN:
         return np.zeros_like(residual)
     kept = np.minimum(1, 2 * _smooth(1 - (_LIKELY / np.maximum(scores, _LIKELY)) ** 2))
@@ -58,6 +62,14 @@ def impact_variation(
     above_floor = np.maximum(1 - np.quantile(noise, 0.25) / noise, 0)
     lingering = np.minimum(above_floor, _LINGERING * passing.mean(axis=0))
     return from_frames(spectra * ((passing + lingering) / (passing + 1)), residual.size)
+
+
+def _faster_than(x: FloatArray, frequency: float) -> FloatArray:
+    """A high-pass filter, which opens over the octave above ``frequency`` (cycles per sample)."""
+    spectrum = fft.dct(x.astype(np.float32), n=fft.next_fast_len(x.size, real=True))
+    lines = np.arange(min(spectrum.size, int(4 * frequency * spectrum.size)))
+    spectrum[lines] *= np.maximum(lines / (2 * frequency * spectrum.size) - 1, 0)
+    return fft.idct(spectrum)[: x.size]
 
 
 def _rise(power: FloatArray, loud: FloatArray, quiet: FloatArray) -> FloatArray:
