@@ -85,3 +85,14 @@ def test_command_labels_bsf_and_its_double(run):
     assert "141.17" in next(line for line in text.splitlines() if line.startswith("2 x BSF"))
     printed = json.loads(run("bearing", "--geometry", "13,18,85", "--rpm", 600, "--json").stdout)
     assert printed["hz"]["bpfi"] == pytest.approx(78.76, abs=0.01)
+
+
+@pytest.mark.parametrize("angle", ["Contact angle (deg)", "contact_angle", "Angle [°]"])
+def test_catalogue_headings_may_carry_units(tmp_path, angle):
+    path = tmp_path / "plant.csv"
+    path.write_text(
+        f"Designation,Elements,Element diameter [mm],Pitch diameter (mm),{angle}\n"
+        ",,mm,mm,deg\nA1,16,8.407,71.5,15.17\n",
+        encoding="utf-8",
+    )
+    assert bp.Bearing.lookup("a1", catalogue=path).bpfo == pytest.approx(7.092, abs=0.001)

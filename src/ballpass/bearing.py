@@ -1,6 +1,5 @@
 """A bearing's fault orders, from its geometry, a data sheet or a catalogue."""
 
-import csv
 import math
 import re
 from dataclasses import dataclass, replace
@@ -8,15 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, Self
 
+from ballpass.catalogue import BUILT_IN, GEOMETRY, ORDERS, read_rows, squeeze
 from ballpass.errors import ArgumentError, FileError
 from ballpass.validation import as_count, as_number, as_positive
 
 Element = Literal["outer", "inner", "ball", "cage"]
 
-CATALOGUE = Path(__file__).with_name("catalogue.csv")
-
-_GEOMETRY = ("elements", "element_diameter", "pitch_diameter", "contact_angle_deg")
-_ORDERS = ("bpfo", "bpfi", "bsf", "ftf")
 # Seals, shields and clearance classes leave the raceways as they are.
 _NEUTRAL_SUFFIX = re.compile(r"(2?RS[HLR1]?|2?RZ|2?Z{1,2}R?|JEM|C[2-5N])*")
 
@@ -42,7 +38,7 @@ class Bearing:
     source: str = "given orders"
 
     def __post_init__(self) -> None:
-        for name in _ORDERS:
+        for name in ORDERS:
             object.__setattr__(self, name, as_positive(getattr(self, name), name))
         if self.ftf >= 1:
             raise ArgumentError(
@@ -99,12 +95,12 @@ class Bearing:
         ``catalogue`` is searched before the built-in one.
         """
         entries = cls.catalogue(catalogue)
-        wanted = _squeeze(str(name))
+        wanted = squeeze(str(name))
         # An exact entry, such as the user's "6205-2RS", beats one that matches without its suffix.
         for suffix in ("", _NEUTRAL_SUFFIX.pattern):
             for entry in entries:
-                maker = f"({re.escape(_squeeze(entry.maker))})?"
-                if re.fullmatch(maker + _squeeze(entry.designation) + suffix + maker, wanted):
+                maker = f"({re.escape(squeeze(entry.maker))})?"
+                if re.fullmatch(maker + squeeze(entry.designation) + suffix + maker, wanted):
                     return entry
         raise ArgumentError(
             f"No catalogue entry for bearing {name!r}. Give its geometry or its orders, or list "
@@ -114,8 +110,8 @@ class Bearing:
     @classmethod
     def catalogue(cls, path: str | PathLike[str] | None = None) -> list["Bearing"]:
         """All entries: those of the user's CSV file, if given, then the built-in ones."""
-        own = [] if path is None else _read_catalogue(Path(path))
-        return own + _read_catalogue(CATALOGUE)
+        own = [] if path is None else _entries(Path(path))
+        return own + _entries(BUILT_IN)
 
     @property
     def name(self) -> str:
@@ -137,59 +133,28 @@ class Bearing:
         return {"inner": 1.0, "ball": self.ftf}.get(element)
 
 
-def _squeeze(text: str) -> str:
-    return re.sub(r"[\W_]", "", text).upper()
+def _entries(path: Path) -> list[Bearing]:
+    entries = []
+    for line, cells in read_rows(path):
+        try:
+            entries.append(_entry(cells, path.name))
+        except ValueError as error:
+            raise FileError(f"{path}, line {line}: {error}") from error
+    return entries
 
 
-def _read_catalogue(path: Path) -> list[Bearing]:
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except OSError as error:
-        raise FileError(f"{path}: {error.strerror}.") from error
-    except UnicodeError as error:
-        raise FileError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from error
-    for start, line in enumerate(lines):
-        for separator in ",;\t|":
-            header = [_squeeze(cell) for cell in line.split(separator)]
-            if "DESIGNATION" in header and len(header) > 1:
-                rows = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True)
-                return [
-                    _catalogue_entry(header, row, path, start + 1 + rows.line_num)
-                    for row in rows
-                    if any(cell.strip() for cell in row)
-                ]
-    raise FileError(
-        f"{path} needs a header row with 'designation', and either {', '.join(_ORDERS)} "
-        f"or {', '.join(_GEOMETRY)}."
-    )
+def _entry(cells: dict[str, str], file_name: str) -> Bearing:
+    def numbers(columns: tuple[str, ...]) -> list[float]:
+        return [float(cells[column].replace(",", ".") or 0) for column in columns]
 
-
-def _catalogue_entry(header: list[str], row: list[str], path: Path, line: int) -> Bearing:
-    cells = {column: cell.strip() for column, cell in zip(header, row, strict=False)}
-
-    def numbers(columns: tuple[str, ...]) -> list[str]:
-        return [cells.get(_squeeze(column), "").replace(",", ".") for column in columns]
-
-    try:
-        if any(cell.strip() for cell in row[len(header) :]):
-            raise ValueError("it has more cells than the header. Quote cells that hold commas.")
-        if not cells.get("DESIGNATION"):
-            raise ValueError("the designation is empty.")
-        count, diameter, pitch, angle = numbers(_GEOMETRY)
-        if all(numbers(_ORDERS)):
-            bearing = Bearing.from_orders(*map(float, numbers(_ORDERS)))
-        elif count and diameter and pitch:
-            elements = as_count(float(count), "elements")
-            bearing = Bearing.from_geometry(
-                elements, float(diameter), float(pitch), float(angle or 0)
-            )
-        else:
-            raise ValueError(f"fill in {', '.join(_ORDERS)} or {', '.join(_GEOMETRY[:3])}.")
-    except ValueError as error:
-        raise FileError(f"{path}, line {line}: {error}") from error
-    return replace(
-        bearing,
-        designation=cells["DESIGNATION"],
-        maker=cells.get("MAKER", ""),
-        source=cells.get("SOURCE") or path.name,
-    )
+    if not cells["designation"]:
+        raise ValueError("the designation is empty.")
+    if all(cells[column] for column in ORDERS):
+        bearing = Bearing.from_orders(*numbers(ORDERS))
+    elif all(cells[column] for column in GEOMETRY[:3]):
+        count, *dimensions = numbers(GEOMETRY)
+        bearing = Bearing.from_geometry(as_count(count, "elements"), *dimensions)
+    else:
+        raise ValueError(f"fill in {', '.join(ORDERS)} or {', '.join(GEOMETRY[:3])}.")
+    source = cells["source"] or file_name
+    return replace(bearing, designation=cells["designation"], maker=cells["maker"], source=source)

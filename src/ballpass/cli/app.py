@@ -59,3 +59,6 @@ def main() -> None:
     except BallpassError as error:
         say(f"Error: {error}")
         sys.exit(2)
+    except MemoryError:
+        say("Error: there is not enough memory. Use one channel, or a shorter recording.")
+        sys.exit(2)
