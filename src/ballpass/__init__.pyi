@@ -1,6 +1,7 @@
 from .bearing import Bearing as Bearing
 from .diagnosis.pipeline import diagnose as diagnose
 from .diagnosis.result import Diagnosis as Diagnosis
+from .diagnosis.result import Finding as Finding
 from .diagnosis.verdict import Thresholds as Thresholds
 from .dsp.angle import speed_from_tacho as speed_from_tacho
 from .dsp.envelope import envelope_spectrum as envelope_spectrum
@@ -13,6 +14,7 @@ from .extraction.compare import compare as compare
 from .extraction.methods import extract as extract
 from .extraction.result import Extraction as Extraction
 from .io.formats import read as read
+from .monitor.result import PlantResult as PlantResult
 from .monitor.run import monitor_plant as monitor_plant
 from .recording import Channel as Channel
 from .recording import Recording as Recording

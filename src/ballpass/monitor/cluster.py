@@ -21,7 +21,7 @@ class ClusterWorkers:
         try:
             from distributed import Client
         except ImportError as error:
-            raise BallpassError("A scheduler needs: pip install 'ballpass[cluster]'") from error
+            raise BallpassError("A scheduler needs Dask. Run: pip install distributed") from error
         if not isinstance(address, str) or not address.strip():
             raise ArgumentError(f"scheduler must be an address, not {address!r}.")
         try:
