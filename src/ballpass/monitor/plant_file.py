@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ballpass.bearing import Bearing
+from ballpass.catalogue import GEOMETRY, ORDERS
 from ballpass.errors import ArgumentError, BallpassError, FileError
 from ballpass.monitor.plant import Plant, Point
 from ballpass.monitor.times import EARLIEST_YEAR, format_pattern
@@ -18,8 +19,6 @@ from ballpass.validation import as_count, as_positive, check_choice
 
 # Room for some 50,000 points. A larger file is a recording that was named by mistake.
 _MOST_BYTES = 10_000_000
-_ORDERS = ("bpfo", "bpfi", "bsf", "ftf")
-_GEOMETRY = ("elements", "element_diameter", "pitch_diameter", "contact_angle_deg")
 _BEARING_KEYS = ("bearing", "orders", "geometry")
 # A point that gives one key of a group does not inherit the others from [defaults].
 _ALTERNATIVES = (_BEARING_KEYS, ("rpm", "tacho"))
@@ -182,17 +181,17 @@ def _numbers(value: object, names: tuple[str, ...], required: int) -> dict[str, 
 
 
 def _orders(value: object) -> Bearing:
-    return Bearing.from_orders(**_numbers(value, _ORDERS, 4))
+    return Bearing.from_orders(**_numbers(value, ORDERS, 4))
 
 
 def _geometry(value: object) -> Bearing:
-    return Bearing.from_geometry(**_numbers(value, _GEOMETRY, 3))
+    return Bearing.from_geometry(**_numbers(value, GEOMETRY, 3))
 
 
 def _bearing(value: object) -> Bearing | str:
     if not isinstance(value, dict):
         return _text(value)
-    return _geometry(value) if {key.lower() for key in value} & {*_GEOMETRY} else _orders(value)
+    return _geometry(value) if {key.lower() for key in value} & {*GEOMETRY} else _orders(value)
 
 
 _KEYS: Mapping[str, Callable[[Any], Any]] = {
