@@ -215,3 +215,13 @@ def test_trend_strengths_do_not_leak_between_elements(element):
     result = diagnose(bp.simulate(element, duration=4, snr_db=0, slip=-0.004))
     others = [value for name, value in result.strengths.items() if name != element]
     assert result.strengths[element] >= result.faults[0].strength > 5 * max(others)
+
+
+def test_an_inverters_hum_beside_the_ball_frequency_is_only_suspect():
+    hum = bp.Bearing.from_orders(4.06, 5.94, 2.5, 0.406)
+    test = bp.simulate("outer", bearing=hum, rpm=1100, slip=0, jitter=0)
+    result = diagnose(test, bearing="6203")
+    assert (result.status, result.suspects[0].other_source) == ("suspect", "motor's supply")
+    assert elements(diagnose(bp.simulate("ball", bearing=bp.Bearing.lookup("6203 MTK")))) == [
+        "ball"
+    ]

@@ -29,6 +29,9 @@ _SIGNATURES: tuple[tuple[Element, float], ...] = (
 )
 # Magnetic forces pulse at twice the mains frequency, and a three-phase rectifier at six times.
 _MAINS_MULTIPLES = (1, 2, 6)
+# An induction motor hums up to this far above its number of poles, in orders, on any supply.
+# For four poles that is where many bearings have 2 x BSF.
+_MOTOR_SLIP = 0.04
 # Users read a machine frequency off a spectrum or compute it from a rounded speed.
 _KNOWN_TOLERANCE = 0.01
 # Higher multiples of a slow source lie so close together that they would explain anything.
@@ -139,13 +142,17 @@ def alternatives(
             tried.append(gear)
     hum = min((f * m for f in MAINS_HZ for m in _MAINS_MULTIPLES), key=lambda f: abs(f - frequency))
     tried.append(compare("mains", "mains hum", hum, MAINS_DRIFT))
-    if element == "ball" and spacing == machine.expected("cage"):
-        tried = [
-            Alternative(other.source, True, f"{other.reason}, but with cage sidebands")
-            if other.source in ("shaft", "mains") and not other.ruled_out
-            else other
-            for other in tried
-        ]
+    if element == "ball" and shaft is not None:
+        poles = 2 * max(1, round(frequency / shaft.frequency / 2))
+        supply = poles * shaft.frequency * (1 + _MOTOR_SLIP / 2)
+        tried.append(compare("motor's supply", f"a {poles}-pole hum", supply, _MOTOR_SLIP / 2))
+        if spacing == machine.expected("cage"):
+            tried = [
+                Alternative(other.source, True, f"{other.reason}, but with cage sidebands")
+                if not other.ruled_out and other.source != "listed frequency"
+                else other
+                for other in tried
+            ]
     if element is not None:
         others = [name for name in LINE_NAMES if name != element]
         other = min(others, key=lambda name: abs(frequency / machine.expected(name) - 1))

@@ -23,6 +23,12 @@ _LEAST_SIGNIFICANCE = 3.1
 _LEAST_PEAK_SIGNIFICANCE = 4.5
 # A sideband can come close to its carrier, and a little above it in one band.
 _SIDEBAND_LIMIT = 1.25
+# Below this share of the carrier, a line is no sign of modulation.
+_LEAST_SIDEBAND = 0.1
+# (Harmonic, sideband) in pairs that mirror each other.
+_SIDEBAND_PLACES = [(number, side) for number in (1, 2) for side in (-1, 1, -2, 2)]
+# A sideband's place has the errors of two frequencies.
+_SUM_OF_TWO = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +145,7 @@ def on_multiples(lines: Lines, frequency: float) -> NDArray[np.bool_]:
 def _sidebands(
     lines: Lines, depths: FloatArray, frequency: float, spacings: Sequence[float], carrier: float
 ) -> list[tuple[float, dict[tuple[int, int], int]]]:
-    """The spacings at which the first two harmonics have sidebands, the deepest first."""
+    """The spacings at which the first two harmonics have sidebands, the clearest first."""
     trials = np.array(spacings)
     if not spacings:
         low = np.flatnonzero(
@@ -147,26 +153,23 @@ def _sidebands(
         )
         trials = lines.frequencies[low[np.argsort(-depths[low])[:3]]]
     trials = trials[trials < frequency / 1.5]
-    places = [(number, side) for number in (1, 2) for side in (-2, -1, 1, 2)]
-    numbers, sides = np.array(places).T
+    numbers, sides = np.array(_SIDEBAND_PLACES).T
     expected = numbers * frequency + sides * trials[:, None]
-    line = lines.nearest(expected)
-    found = depths[line] * (
-        np.abs(lines.frequencies[line] - expected) < 1.5 * lines.tolerances[line]
-    )
-    shows = found > carrier / 10
-    return [
-        (
-            float(trials[trial]),
-            {p: int(i) for p, i, s in zip(places, line[trial], shows[trial], strict=True) if s},
-        )
-        for trial in np.argsort(-found.sum(axis=1))
-        if shows[trial].sum() >= 2
-    ][: len(spacings) or 1]
+    nearest = lines.nearest(expected)
+    close = np.abs(lines.frequencies[nearest] - expected) < _SUM_OF_TWO * lines.tolerances[nearest]
+    found = depths[nearest] * (close & (depths[nearest] > _LEAST_SIDEBAND * carrier))
+    # Modulation puts a line on both sides, whereas another family's line may fall on one.
+    scores = np.minimum(found[:, ::2], found[:, 1::2]).sum(axis=1) + 0.1 * found.sum(axis=1)
+    fits = []
+    for trial in np.argsort(-scores)[: len(spacings) or 1]:
+        shown = {_SIDEBAND_PLACES[i]: int(nearest[trial, i]) for i in np.flatnonzero(found[trial])}
+        if len(shown) >= 2:
+            fits.append((float(trials[trial]), shown))
+    return fits
 
 
 def _on_lattice(lines: Lines, frequency: float, spacing: float) -> NDArray[np.bool_]:
     """Which lines are sidebands of a harmonic of ``frequency``, or the modulation itself."""
     shifted = lines.frequencies - spacing * np.arange(-_SIDEBANDS, _SIDEBANDS + 1)[:, None]
     miss = np.abs(shifted - frequency * np.rint(shifted / frequency))
-    return miss.min(axis=0) < 1.5 * lines.tolerances
+    return miss.min(axis=0) < _SUM_OF_TWO * lines.tolerances

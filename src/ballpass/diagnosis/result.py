@@ -217,8 +217,10 @@ class Diagnosis:
         named |= {finding.element: ("suspect", finding) for finding in self.suspects}
         named |= {finding.element: ("fault", finding) for finding in self.faults}
         for element in self.expected:
-            meaning, finding = named.get(element, ("clear", None))
-            yield meaning, element, finding
+            if element in named:
+                yield named[element][0], element, named[element][1]
+            else:
+                yield "clear", element, None
         yield from (("unexplained", None, finding) for finding in self.unexplained)
         yield from (("explained", None, finding) for finding in self.explained)
 

@@ -175,11 +175,13 @@ def _modulates(slow: Finding, carrier: Finding) -> bool:
 
 def _coincides(finding: Finding) -> bool:
     """Whether naming another source does not clear the bearing, which fits as well."""
-    if finding.expected_frequency is None:
+    if finding.expected_frequency is None or finding.other_source is None:
         return False
     # Hum is so common that only a close match casts doubt on it.
     close = isclose(finding.frequency, finding.expected_frequency, rel_tol=USUAL_SLIP)
-    return finding.other_source == "shaft" or (finding.other_source == "mains" and close)
+    return {"mains": close, "gear": False, "listed frequency": False}.get(
+        finding.other_source, True
+    )
 
 
 def _rings(bands: BandMap) -> bool:
