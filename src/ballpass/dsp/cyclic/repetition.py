@@ -71,14 +71,14 @@ def _best_comb(white: FloatArray, window: int, shortest: float, longest: float) 
     lines = _over_floor(power_of(fft.rfft(envelopes, length)[:, : top + 1]))
     fundamentals = np.arange(span / longest, min(span / shortest, top) + 0.125, 0.25)
     sums, places = _comb_maxima(lines, fundamentals, _COMB_LENGTHS)
-    # Each line of noise is exponential, so a comb of them has a gamma tail.
-    sums = np.maximum(sums, _COMB_LENGTHS)
-    surprises = sums - (_COMB_LENGTHS - 1) * np.log(sums) + gammaln(_COMB_LENGTHS)
-    band, comb = np.unravel_index(np.argmax(surprises), surprises.shape)
+    band, comb = np.unravel_index(np.argmax(_rarity(sums, _COMB_LENGTHS)), sums.shape)
+    line = fundamentals[places[band, comb]]
+    # A transient raises all slow lines together, more steeply than the floor can follow.
+    around = np.median(lines[band, int(line / 2) : int(1.5 * line) + 1])
+    rarity = _rarity(sums[band, comb] / max(1, around / 1.5), _COMB_LENGTHS[comb])
     # The floor is itself an estimate, which makes high lines less rare.
     behind_floor = min(_FLOOR_BINS, top) / 2
-    surprise = behind_floor * math.log1p(surprises[band, comb] / behind_floor)
-    line = fundamentals[places[band, comb]]
+    surprise = behind_floor * math.log1p(rarity / behind_floor)
     return Repetition(
         period=span / line,
         band=((edges[band, 0] - 0.5) / window, (edges[band, 1] - 0.5) / window),
@@ -87,6 +87,12 @@ def _best_comb(white: FloatArray, window: int, shortest: float, longest: float) 
         envelope=envelopes[band].copy(),
         window=window,
     )
+
+
+def _rarity(sums: FloatArray, lengths: np.ndarray) -> FloatArray:
+    """Minus the log of the gamma tail, which sums of noise's exponential lines have."""
+    sums = np.maximum(sums, lengths)
+    return sums - (lengths - 1) * np.log(sums) + gammaln(lengths)
 
 
 def _band_envelopes(white: FloatArray, window: int) -> tuple[np.ndarray, FloatArray]:

@@ -115,7 +115,11 @@ def _add_impacts(
 
 def _complete_waveforms(fit: Fit) -> list[FloatArray]:
     """Each train with the two things that copies of one band-limited shape leave out."""
-    waveforms = fit.waveforms()
+    # With no noise to speak of, undoing the whitening can magnify a misfit beyond the signal.
+    waveforms = [
+        _as_far_as_present(waveform, fit.x) if waveform.std() > 1.05 * fit.x.std() else waveform
+        for waveform in fit.waveforms()
+    ]
     left = fit.toneless.samples - np.sum(waveforms, axis=0)
     for train, waveform in zip(fit.trains, waveforms, strict=True):
         extra = _as_far_as_present(train.aliases(fit.grid), left)
