@@ -1,7 +1,7 @@
 """One pass over wavelet coefficients that keeps all a noise estimate or a mixture fit needs."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,9 @@ from ballpass.validation import FloatArray
 # The median absolute deviation of Gaussian noise, in standard deviations.
 GAUSSIAN_MAD = 0.6745
 
-# A value's bin is the leading bits of the float32 ``1 + |value| / unit``: its exponent and 9 bits
-# of its fraction. Bins are thus even near zero, and under 0.2% of the value wide in the tails.
-_FRACTION_BITS = 9
+# A value's bin is the leading bits of the float32 ``1 + |value| / unit``: its exponent and 7 bits
+# of its fraction. Bins are thus even near zero, and under 0.8% of the value wide in the tails.
+_FRACTION_BITS = 7
 _SHIFT = 23 - _FRACTION_BITS
 _FIRST_BIN = 127 << _FRACTION_BITS
 # The unit is this share of the RMS, so noise far weaker than the impacts is still resolved.
@@ -61,8 +61,9 @@ def _rms(values: FloatArray) -> float:
 
 
 @kernel
-def _bin(magnitude: float) -> int:
-    return int(np.float32(1 + magnitude).view(np.int32) >> _SHIFT) - _FIRST_BIN
+def _bin(magnitude: Any) -> Any:
+    bits = np.float32(np.float32(1) + np.float32(magnitude)).view(np.int32)
+    return np.int32((bits >> _SHIFT) - _FIRST_BIN)
 
 
 @kernel
@@ -81,8 +82,10 @@ def _count(values: FloatArray, scale: float) -> np.ndarray:
     for start in range(0, values.size, _BLOCK):
         block = values[start : start + _BLOCK]
         for i in range(block.size):
-            index = min(_bin(abs(block[i]) * scale), middle - 1)
-            places[i] = middle - 1 - index if block[i] < 0 else middle + index
+            # All in 32 bits and with no branch: flipping every bit takes an index to -1 - index.
+            value = np.float32(block[i] * scale)
+            index = np.minimum(_bin(abs(value)), np.int32(middle - 1))
+            places[i] = middle + (index ^ (np.float32(value).view(np.int32) >> 31))
         for i in range(block.size):
             counts[places[i]] += 1
     return counts

@@ -238,8 +238,9 @@ def _shrink(values: FloatArray, noise: float, weight: float, wide: float, narrow
     wide_threshold, narrow_threshold = _ROOT_2 * noise / wide, _ROOT_2 * noise / narrow
     least = min(wide_threshold, narrow_threshold)
     step = noise * _TABLE_STEP
-    table, slopes = np.empty(_TABLE_SIZE), np.zeros(_TABLE_SIZE)
-    for index in range(_TABLE_SIZE):
+    table, slopes = np.zeros(_TABLE_SIZE), np.zeros(_TABLE_SIZE)
+    # Below both thresholds the estimate is zero whatever the responsibility.
+    for index in range(int(min(least / step, _TABLE_SIZE - 1.0)), _TABLE_SIZE):
         table[index] = _responsibility(index * _TABLE_STEP, weight, wide, narrow)
     for index in range(_TABLE_SIZE - 1):
         slopes[index] = table[index + 1] - table[index]
@@ -248,10 +249,10 @@ def _shrink(values: FloatArray, noise: float, weight: float, wide: float, narrow
     rises = np.empty(_BLOCK)
     for start in range(0, values.size, _BLOCK):
         block = values[start : start + _BLOCK]
-        survivors = 0
+        survivors = False
         for i in range(block.size):
-            survivors += abs(block[i]) > least
-        if survivors == 0:  # As in most blocks of a band that holds only noise.
+            survivors |= abs(block[i]) > least
+        if not survivors:  # As in most blocks of a band that holds only noise.
             for i in range(block.size):
                 block[i] = 0
             continue

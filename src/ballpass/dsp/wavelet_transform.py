@@ -8,7 +8,8 @@ from ballpass.errors import ArgumentError
 from ballpass.validation import FloatArray
 
 # Coefficients computed at a time: few enough that every pass over them stays in the L1 cache.
-_BLOCK = 1024
+# Not a power of two, which would make the buffers compete for the same cache sets.
+_BLOCK = 504
 # Taps applied in one pass. A fixed number lets the compiler unroll them and vectorise the pass.
 _PASS = 10
 
@@ -35,9 +36,10 @@ class WaveletTransform:
     """
 
     def __init__(self, samples: FloatArray, wavelet: pywt.Wavelet, level: int) -> None:
-        self._wavelet, self._size = wavelet, samples.size
         dtype, taps = samples.dtype, wavelet.dec_len
-        filters = _padded(wavelet.dec_lo, wavelet.dec_hi, dtype)
+        zeros = [0.0] * (-taps % _PASS)
+        filters = np.array([wavelet.dec_lo[::-1] + zeros, wavelet.dec_hi[::-1] + zeros], dtype)
+        self._filters, self._taps, self._size = filters, taps, samples.size
         count = (samples.size + taps - 1) // 2
         output = np.empty(2 * count + _BLOCK, dtype)
         # The finest details end the output, so the last merge never overtakes what it has to read.
@@ -61,19 +63,15 @@ class WaveletTransform:
     def invert(self) -> FloatArray:
         """The signal that the bands now describe. They are overwritten."""
         *details, samples = self.bands
-        wavelet = self._wavelet
-        filters = _padded(wavelet.rec_lo, wavelet.rec_hi, samples.dtype)
+        # An orthogonal transform is undone by its transpose: the same taps, in reverse by pairs.
+        pairs = self._filters[:, : self._taps].reshape(2, -1, 2)[:, ::-1]
+        filters = np.zeros_like(self._filters)
+        filters[:, : self._taps] = pairs.T.reshape(2, -1)
         for detail, home in zip(details[::-1], self._homes[::-1], strict=True):
-            merged = home[: 2 * detail.size - wavelet.rec_len + 2]
+            merged = home[: 2 * detail.size - self._taps + 2]
             _merge(samples, detail, filters, merged)
             samples = merged
         return samples[: self._size]
-
-
-def _padded(low: list[float], high: list[float], dtype: np.dtype) -> FloatArray:
-    """Both filters reversed, and filled up with zeros to whole passes."""
-    zeros = [0.0] * (-len(low) % _PASS)
-    return np.array([low[::-1] + zeros, high[::-1] + zeros], dtype)
 
 
 @kernel
@@ -91,6 +89,27 @@ def _stretch(values: FloatArray, first: int, size: int) -> FloatArray:
 
 
 @kernel
+def _mix(
+    first: FloatArray, second: FloatArray, weights: FloatArray, one: FloatArray, other: FloatArray
+) -> None:
+    """Filter two inputs into two outputs. ``weights`` is (output, lag and then input).
+
+    Both directions of the transform reduce to this once even and odd samples are held apart, and
+    with no stride left in it, it vectorises on every processor.
+    """
+    zero = first.dtype.type(0)
+    for tap in range(0, weights.shape[1], _PASS):
+        a, b = first[tap // 2 :], second[tap // 2 :]
+        one_taps, other_taps = weights[0, tap:], weights[1, tap:]
+        for i in range(one.size):
+            one_sum, other_sum = (one[i], other[i]) if tap else (zero, zero)
+            for k in range(_PASS // 2):
+                one_sum += one_taps[2 * k] * a[i + k] + one_taps[2 * k + 1] * b[i + k]
+                other_sum += other_taps[2 * k] * a[i + k] + other_taps[2 * k + 1] * b[i + k]
+            one[i], other[i] = one_sum, other_sum
+
+
+@kernel
 def _split(
     samples: FloatArray,
     filters: FloatArray,
@@ -99,40 +118,27 @@ def _split(
     detail: FloatArray,
 ) -> None:
     """Filter with both rows of ``filters``, and keep every second value."""
-    zero = samples.dtype.type(0)
+    evens = np.empty(_BLOCK + filters.shape[1], samples.dtype)
+    odds = np.empty(evens.size, samples.dtype)
     for start in range(0, detail.size, _BLOCK):
         low, high = approximation[start : start + _BLOCK], detail[start : start + _BLOCK]
         stretch = _stretch(samples, 2 * start + 2 - taps, 2 * low.size + filters.shape[1] - 2)
-        for tap in range(0, filters.shape[1], _PASS):
-            source = stretch[tap:]
-            low_taps, high_taps = filters[0, tap:], filters[1, tap:]
-            for i in range(low.size):
-                low_sum, high_sum = (low[i], high[i]) if tap else (zero, zero)
-                for k in range(_PASS):
-                    low_sum += low_taps[k] * source[2 * i + k]
-                    high_sum += high_taps[k] * source[2 * i + k]
-                low[i], high[i] = low_sum, high_sum
+        for i in range(stretch.size // 2):
+            evens[i], odds[i] = stretch[2 * i], stretch[2 * i + 1]
+        _mix(evens, odds, filters, low, high)
 
 
 @kernel
 def _merge(
-    approximation: FloatArray,
-    detail: FloatArray,
-    filters: FloatArray,
-    samples: FloatArray,
+    approximation: FloatArray, detail: FloatArray, filters: FloatArray, samples: FloatArray
 ) -> None:
-    """Put a zero after each coefficient, filter both bands, and add them."""
-    zero = samples.dtype.type(0)
+    """Undo ``_split``. The rows of ``filters`` give the even and the odd samples."""
+    evens, odds = np.empty(_BLOCK, samples.dtype), np.empty(_BLOCK, samples.dtype)
     for start in range(0, samples.size // 2, _BLOCK):
         target = samples[2 * start : 2 * (start + _BLOCK)]
-        size = (target.size + filters.shape[1]) // 2 - 1
+        pairs = target.size // 2
+        size = pairs + filters.shape[1] // 2 - 1
         lows, highs = _stretch(approximation, start, size), _stretch(detail, start, size)
-        for tap in range(0, filters.shape[1], _PASS):
-            low, high = lows[tap // 2 :], highs[tap // 2 :]
-            low_taps, high_taps = filters[0, tap:], filters[1, tap:]
-            for i in range(target.size // 2):
-                even, odd = (target[2 * i], target[2 * i + 1]) if tap else (zero, zero)
-                for k in range(_PASS // 2):
-                    even += low_taps[2 * k + 1] * low[i + k] + high_taps[2 * k + 1] * high[i + k]
-                    odd += low_taps[2 * k] * low[i + k] + high_taps[2 * k] * high[i + k]
-                target[2 * i], target[2 * i + 1] = even, odd
+        _mix(lows, highs, filters, evens[:pairs], odds[:pairs])
+        for i in range(pairs):
+            target[2 * i], target[2 * i + 1] = evens[i], odds[i]
