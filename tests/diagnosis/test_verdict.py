@@ -125,11 +125,41 @@ def test_a_listed_frequency_is_ruled_out():
     assert result.explained[0].other_source == "listed frequency"
 
 
-def test_a_fault_on_a_shaft_harmonic_is_suspect_and_not_cleared():
+@pytest.mark.parametrize("element", ["outer", "inner"])
+def test_impacts_locked_to_the_shaft_at_a_fault_frequency_are_suspect_and_not_cleared(element):
     bearing = bp.Bearing.from_orders(3.0, 5.0, 1.9, 0.375)
-    result = diagnose(bp.simulate("outer", bearing=bearing, slip=0, jitter=0, rpm=1700))
+    result = diagnose(bp.simulate(element, bearing=bearing, slip=0, jitter=0, rpm=1700, snr_db=0))
     assert result.status == "suspect"
-    assert (result.suspects[0].element, result.suspects[0].other_source) == ("outer", "shaft")
+    assert (result.suspects[0].element, result.suspects[0].other_source) == (element, "shaft")
+
+
+def in_step(element, **settings):
+    """Impacts whose mean rate is a shaft harmonic, each a little early or late."""
+    bearing = bp.Bearing.from_orders(4.0, 6.0, 2.4, 0.4)
+    test = bp.simulate(element, bearing=bearing, slip=0, jitter=0, rpm=1700, **settings)
+    starts = np.rint(test.trains[0].times * test.fs).astype(int) - 4
+    delays = np.random.default_rng(0).integers(0, 7, starts.size)
+    pieces = np.split(test.impacts, starts)
+    pieces[1:] = [np.roll(piece, delay) for piece, delay in zip(pieces[1:], delays, strict=True)]
+    return diagnose(test, x=np.concatenate(pieces) + test.noise + test.harmonics)
+
+
+@pytest.mark.parametrize("element", ["outer", "inner"])
+def test_uneven_impacts_on_a_shaft_harmonic_are_a_bearings(element):
+    (fault,) = in_step(element, snr_db=0).faults
+    assert fault.element == element
+    assert fault.repeatability < 0.1
+    assert "does not repeat" in fault.alternatives[0].reason
+
+
+def test_two_uneven_knocks_per_turn_are_not_a_race_on_the_third_harmonic():
+    generator, fs, shaft_hz = np.random.default_rng(0), 25_600, 27.0
+    turns = np.add.outer(np.arange(50), [0.1, 0.1 + 1 / 3]).ravel()
+    kicks = np.zeros(2 * fs)
+    kicks[((turns + generator.normal(0, 0.004, turns.size)) * fs / shaft_hz).astype(int)] = 20
+    ringing = np.convolve(kicks, np.sin(np.arange(100)) * 0.95 ** np.arange(100), "same")
+    x = ringing + generator.standard_normal(kicks.size)
+    assert not bp.diagnose(x, fs, rpm=60 * shaft_hz, bearing="6203").faults
 
 
 @pytest.mark.parametrize("kind", KINDS)

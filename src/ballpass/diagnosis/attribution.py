@@ -10,6 +10,7 @@ from ballpass.diagnosis.result import LINE_NAMES, Alternative
 from ballpass.diagnosis.speed import MAINS_DRIFT, MAINS_HZ, Shaft
 from ballpass.validation import FloatArray
 
+RACES: tuple[Element, ...] = ("outer", "inner")
 # Slip, and a contact angle that changes with load, move a fault frequency by up to this share.
 SLIP = 0.025
 # Under load it is seldom more than this.

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ballpass.bearing import Element
-from ballpass.diagnosis.attribution import Machine, elements_of
+from ballpass.diagnosis.attribution import RACES, Machine, elements_of
 from ballpass.diagnosis.families import (
     HARMONICS,
     Family,
@@ -33,6 +33,10 @@ _NARROWEST_ORDERS = 30
 _WHITENING_ORDERS = 4
 # Of two nearly equal families, the one at a fault frequency or at 1x is the likelier carrier.
 _EXPECTED_PRIOR = 1.4
+# A carrier stands at least this far above its sideband unless the load zone is very narrow.
+_HUMP = 1.1
+# Sound bearings make shallower humps at their race frequencies.
+_DEEP_LINE = 0.2
 _MOST_FAMILIES = 5
 
 
@@ -113,5 +117,13 @@ def _shaft_families(lines: Lines, locked: NDArray[np.bool_], machine: Machine) -
         return []
     depths = lines.amplitudes * locked
     combs = fit_combs(lines, depths, np.zeros_like(locked))
-    priors = np.where(combs.frequencies < 1.2 * machine.shaft.frequency, _EXPECTED_PRIOR, 1)
+    shaft_hz = machine.shaft.frequency
+    priors = np.where(combs.frequencies < 1.2 * shaft_hz, _EXPECTED_PRIOR, 1)
+    # A knock's lines fall from one to the next. Impacts that swell with the shaft make a hump.
+    carriers = combs.pick(depths)[0]
+    before = depths.T[lines.nearest(combs.frequencies - shaft_hz)]
+    best = np.arange(len(carriers)), carriers.argmax(axis=1)
+    humped = carriers[best] > np.maximum(_HUMP * before[best], _DEEP_LINE)
+    elements = elements_of(machine.misfits(combs.frequencies, lines.resolution))
+    priors[humped & np.array([element in RACES for element in elements], bool)] = _EXPECTED_PRIOR**2
     return list(islice(group_families(lines, depths, combs, priors, machine.spacings()), 1))

@@ -5,7 +5,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ballpass.diagnosis.attribution import SLIP, Machine, alternatives, match_element
+from ballpass.diagnosis.attribution import (
+    RACES,
+    SLIP,
+    USUAL_SLIP,
+    Machine,
+    alternatives,
+    match_element,
+)
 from ballpass.diagnosis.families import Family, on_multiples, strength
 from ballpass.diagnosis.result import Finding, Line, ModulationSpectrum
 from ballpass.dsp.bandscan import BandScan
@@ -49,7 +56,7 @@ def _finding(
         return Line(number, sideband, float(lines.frequencies[index]), float(depths[index]))
 
     spectrum = modulation_spectrum(scan, family.band)
-    return Finding(
+    finding = Finding(
         element=element,
         frequency=family.frequency,
         order=family.frequency / machine.shaft.frequency if machine.shaft else None,
@@ -63,6 +70,7 @@ def _finding(
         clutter_depth=0,
         shaft_depth=shaft_depth,
         kurtosis=float(scan.kurtosis[family.band]),
+        repeatability=None,
         band=spectrum.band,
         interval=interval,
         harmonics=tuple(line(number, 0, index) for number, index in family.harmonics.items()),
@@ -80,6 +88,10 @@ def _finding(
         spectrum=spectrum,
         band_strengths=family.strengths,
     )
+    if element in RACES and finding.other_source == "shaft" and finding.order:
+        turn = round(finding.order) / family.frequency
+        return replace(finding, repeatability=scan.repeatability(family.band, turn, USUAL_SLIP))
+    return finding
 
 
 def _hugs_shaft(family: Family, lines: Lines, locked: NDArray[np.bool_]) -> bool:

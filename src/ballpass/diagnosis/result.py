@@ -92,6 +92,8 @@ class Finding:
     """The deepest shaft harmonic in the band."""
     kurtosis: float
     """Of the band: 3 for Gaussian noise, more for impacts."""
+    repeatability: float | None
+    """For a race's family on a shaft harmonic: the waveform's correlation one turn later."""
     band: tuple[float, float]
     interval: tuple[float, float]
     """The stretch of the recording it was measured in, in seconds."""

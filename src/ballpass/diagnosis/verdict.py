@@ -6,7 +6,7 @@ from math import isclose
 
 from ballpass.diagnosis.attribution import USUAL_SLIP
 from ballpass.diagnosis.evidence import Evidence
-from ballpass.diagnosis.result import BandMap, Finding, Status
+from ballpass.diagnosis.result import Alternative, BandMap, Finding, Status
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Thresholds:
 IMPULSIVE_KURTOSIS = 3.5
 # Impacts that swell in the load zone are sparser still. Only then are deep sidebands their own.
 MODULATED_KURTOSIS = 4.5
+# Both sides of two harmonics.
+SWELL_SIDEBANDS = 4
 # A damaged ball strikes only while its flaw faces a race, so its bursts are sparsest of all.
 BURST_KURTOSIS = 7.0
 # Slight damage, and bursts, need only lead by this much.
@@ -44,6 +46,9 @@ CLEAR_SIGNIFICANCE = 5.5
 PAIR_STRENGTH = 1.5
 # Under this share of another fault's deepest line, a family may be just that fault's remains.
 PAIR_SHARE = 0.5
+# What turns with the shaft repeats its waveform by more than this share of its strength, even
+# while the speed wanders a little. Rolling elements arrive too unevenly for that.
+LOCKED_REPEATABILITY = 0.12
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,8 @@ class Verdict:
 
 def decide(evidence: Evidence, limits: Thresholds) -> Verdict:
     """Sort the families into faults, suspects, unexplained and explained ones."""
-    own = [f for f in evidence.findings if f.depth >= PAIR_SHARE * f.neighbour_depth]
+    findings = (_unlocked(finding, limits) for finding in evidence.findings)
+    own = [f for f in findings if f.depth >= PAIR_SHARE * f.neighbour_depth]
     damage = [finding for finding in own if is_damage(finding, limits)]
     notable = [finding for finding in own if finding in damage or _is_notable(finding, limits)]
     faults, suspects, unexplained, explained = [], [], [], []
@@ -129,6 +135,30 @@ def one_each(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(first.values())
 
 
+def _unlocked(finding: Finding, limits: Thresholds) -> Finding:
+    """Rule out the shaft for deep impacts that keep step with it only on average.
+
+    Slip can bring a race's rate onto a shaft harmonic. Knocks have a line there too, but others
+    as deep below it, which only an inner race's sidebands may come near.
+    """
+    least_lead = limits.clear_lead if finding.element == "outer" else 1
+    if (
+        finding.repeatability is None
+        or finding.repeatability > LOCKED_REPEATABILITY * finding.strength
+        or not is_deep(finding, limits)
+        or finding.kurtosis < MODULATED_KURTOSIS
+        or finding.harmonics[0].depth <= least_lead * finding.clutter_depth
+    ):
+        return finding
+    alternatives = tuple(
+        Alternative("shaft", True, f"{other.reason}, but its waveform does not repeat each turn")
+        if other.source == "shaft"
+        else other
+        for other in finding.alternatives
+    )
+    return replace(finding, alternatives=alternatives)
+
+
 def _is_clear(finding: Finding, limits: Thresholds) -> bool:
     margin = _lead(finding, limits) / limits.clear_lead
     return (
@@ -154,7 +184,10 @@ def _is_notable(finding: Finding, limits: Thresholds) -> bool:
 def _lead(finding: Finding, limits: Thresholds) -> float:
     """How many times deeper a family is than any line in its band that counts against it."""
     # The band's impacts must be this family's, not a gear's or a knock's.
-    modulated = finding.kurtosis >= MODULATED_KURTOSIS and finding.depth >= finding.shaft_depth
+    # An inner race's impacts swell once per turn, and so deepen the shaft's line themselves.
+    swelling = finding.element == "inner" and len(finding.sidebands) >= SWELL_SIDEBANDS
+    foreign = finding.shaft_depth * (PAIR_SHARE if swelling else 1)
+    modulated = finding.kurtosis >= MODULATED_KURTOSIS and finding.depth >= foreign
     against = [finding.noise_depth, finding.rival_depth if modulated else finding.clutter_depth]
     if finding.strength < PAIR_STRENGTH * limits.clear_strength:
         against.append(finding.neighbour_depth)

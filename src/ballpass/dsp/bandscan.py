@@ -44,6 +44,18 @@ class BandScan:
     """Of each band's waveform: 3 for Gaussian noise, more for impacts."""
     raw: Spectra
     """The signal's own spectrum, at an arbitrary scale."""
+    whitened: NDArray[np.complexfloating]
+    """The lines that the bands were cut from, at the step of ``raw``."""
+
+    def repeatability(self, band: int, period: float, tolerance: float) -> float:
+        """How well a band's waveform correlates with itself ``period`` s later, give or take."""
+        first, stop = np.rint(self.bands[band] / self.raw.step).astype(int)
+        power = np.abs(self.whitened[first:stop]) ** 2
+        size = fft.next_fast_len(2 * power.size, real=True)
+        correlation = np.abs(fft.rfft(power, size))
+        lag = period * self.raw.step * size
+        near = correlation[int(lag * (1 - tolerance)) : int(lag * (1 + tolerance)) + 2]
+        return float(near.max(initial=0) / correlation[0])
 
 
 def scan_bands(
@@ -100,6 +112,7 @@ def scan_bands(
         Spectra(power, step / interpolation, resolution, limits),
         kurtosis,
         Spectra(raw_power[None], step, resolution, np.array([raw_power.size])),
+        spectrum,
     )
 
 
