@@ -30,9 +30,7 @@ def write_signals(
     comment. ``.npy`` is a bare array of shape (samples,) or (samples, columns), which has no
     room for a rate. The file is written whole or not at all.
     """
-    writer = _WRITERS.get(Path(path).suffix.lower())
-    if writer is None:
-        raise ArgumentError(f"Cannot write {path}: its name must end in {', '.join(_WRITERS)}.")
+    check_signal_name(path)
     fs = as_sample_rate(fs)
     signals = {
         name: as_signal(x, allow_constant=True, name=f"column {name!r}")
@@ -41,7 +39,13 @@ def write_signals(
     if len({x.size for x in signals.values()}) != 1:
         raise ArgumentError(f"Cannot write {path}: it needs one or more columns of equal length.")
     with replacing(path) as temporary:
-        writer(temporary, signals, fs, unit)
+        _WRITERS[Path(path).suffix.lower()](temporary, signals, fs, unit)
+
+
+def check_signal_name(path: str | os.PathLike[str]) -> None:
+    """Refuse a name whose extension is no format that signals are written in."""
+    if Path(path).suffix.lower() not in _WRITERS:
+        raise ArgumentError(f"Cannot write {path}: its name must end in {', '.join(_WRITERS)}.")
 
 
 def _write_csv(path: Path, signals: dict[str, FloatArray], fs: float, unit: str | None) -> None:

@@ -69,7 +69,7 @@ def compare(
             raise ArgumentError("Give either a recording or the options of a simulation.")
         source = extracting.load_channel(file, fs=fs, channel=channel, **reading)
         title, samples, fs = f"{file.name}, channel {source.name}", source.samples, source.fs
-        impacts = None
+        impacts, unit = None, source.unit
         if truth is not None:
             impacts = extracting.load_channel(truth, fs=fs, channel="0", **reading).samples
 
@@ -88,7 +88,7 @@ def compare(
     else:
         _show(comparison, title)
     if report is not None:
-        bp.write_comparison_report(comparison, report, title=title)
+        bp.write_comparison_report(comparison, report, title=title, unit=unit)
         say(f"Wrote {report}")
 
 

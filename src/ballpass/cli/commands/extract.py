@@ -53,7 +53,7 @@ def extract(
 ) -> None:
     """Separate the impacts in a recording from its harmonics and noise."""
     from ballpass.extraction import methods
-    from ballpass.io.write import write_signals
+    from ballpass.io.write import check_signal_name, write_signals
 
     method, chosen = method.lower(), dict(map(_setting, settings or []))
     if rate:
@@ -61,7 +61,9 @@ def extract(
     methods.check_options(method, chosen)
     if table is not None and (method != "cyclic" or table.suffix.lower() != ".csv"):
         raise ArgumentError("--impacts needs --method cyclic and a name that ends in .csv.")
-    if components and output is None:
+    if output is not None:
+        check_signal_name(output)
+    elif components:
         raise ArgumentError("--components needs --output.")
     extracting.check_outputs([output, table], file)
     source = extracting.load_channel(
