@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
 
+from ballpass.dsp.split_fft import inverse_magnitude, real_spectrum
 from ballpass.errors import ArgumentError
 from ballpass.validation import FloatArray, as_number, as_sample_rate, as_signal
 
@@ -19,8 +20,8 @@ MIN_BAND_LINES = 3
 # cut. The Hann window gives the ends next to no weight anyway.
 FADE = 0.02
 
-# SciPy runs this many single-precision FFTs side by side in about the time of one.
-_LANES = 4
+# Samples scaled at a time, so that no second copy of a long signal is made.
+_BLOCK = 1 << 15
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,7 +69,7 @@ def envelope_spectrum(x: ArrayLike, fs: float, *, band: Band | None = None) -> E
     fs = as_sample_rate(fs)
     low, high = _as_band(band, fs)
     # Padding keeps awkward lengths fast.
-    size = _LANES * fft.next_fast_len(math.ceil(samples.size / _LANES), real=True)
+    size = fft.next_fast_len(samples.size, real=True)
     first, stop = math.ceil(low * size / fs), math.floor(high * size / fs) + 1
     if stop - first < MIN_BAND_LINES:
         raise ArgumentError(
@@ -78,14 +79,17 @@ def envelope_spectrum(x: ArrayLike, fs: float, *, band: Band | None = None) -> E
     # With the offset gone and a swing of 1, single precision keeps errors 120 dB down.
     swing = float(samples.max()) - float(samples.min())
     scaled = np.zeros(size, np.float32)
-    np.multiply(samples - samples.mean(), 1 / swing, out=scaled[: samples.size])
+    mean = samples.mean()
+    for start in range(0, samples.size, _BLOCK):
+        block = samples[start : start + _BLOCK] - mean
+        np.multiply(block, 1 / swing, out=scaled[start : start + block.size])
     fade = np.sin(np.linspace(0, np.pi / 2, int(FADE * samples.size), dtype=np.float32)) ** 2
     scaled[: fade.size] *= fade
     scaled[samples.size - fade.size : samples.size] *= fade[::-1]
-    lines = _spectrum_lines(scaled, first, stop)
+    lines = real_spectrum(scaled, first, stop)
     # Shifting the band down to 0 Hz keeps its envelope, which then needs far fewer samples.
     count = fft.next_fast_len(2 * (lines.size - 1), real=True)
-    envelope = np.abs(fft.ifft(lines, count, norm="forward"))
+    envelope = inverse_magnitude(lines, count)
     amplitudes = _line_amplitudes(envelope[: max(round(count * samples.size / size), 4)], count)
     return EnvelopeSpectrum(
         np.arange(amplitudes.size, dtype=float) * (fs / size),
@@ -112,28 +116,14 @@ def _as_band(band: Band | None, fs: float) -> Band:
     return low, high
 
 
-def _spectrum_lines(samples: FloatArray, first: int, stop: int) -> np.ndarray:
-    """``rfft(samples)[first:stop]``, put together from the FFTs of interleaved subsequences."""
-    period = samples.size // _LANES
-    halves = fft.rfft(samples.reshape(period, _LANES).T)
-    angles = np.arange(first, stop, dtype=np.float32) * (-2 * np.pi / samples.size)
-    delay = np.empty(angles.size, np.complex64)
-    delay.real, delay.imag = np.cos(angles), np.sin(angles)
-    lines = np.zeros_like(delay)
-    for half in halves[::-1]:
-        # A subsequence's spectrum mirrors and then repeats.
-        whole = [half, half[(period - 1) // 2 : 0 : -1].conj()]
-        lines *= delay
-        lines += np.concatenate(whole * (stop // period + 1))[first:stop]
-    return lines
-
-
 def _line_amplitudes(envelope: FloatArray, count: int) -> FloatArray:
     """The amplitude spectrum of the envelope less its mean, zero-padded to ``count`` samples."""
     window = np.sin(np.arange(envelope.size, dtype=np.float32) * (np.pi / envelope.size)) ** 2
     weight = envelope.size / 2
     mean = (envelope * window).sum() / weight
-    amplitudes = np.abs(fft.rfft((envelope - mean) * window, count)) * (2 / weight)
+    windowed = np.zeros(count, np.float32)
+    np.multiply(envelope - mean, window, out=windowed[: envelope.size])
+    amplitudes = np.abs(real_spectrum(windowed, 0, count // 2 + 1)) * (2 / weight)
 
     # A tone between two lines reads up to 15% low. Its peak's larger neighbour says by how much.
     middle, neighbour = amplitudes[1:-1], np.maximum(amplitudes[:-2], amplitudes[2:])

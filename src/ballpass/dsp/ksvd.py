@@ -17,6 +17,8 @@ MAX_ATOMS = 8192
 # Two atoms more alike than this do one job, so one of them is put to better use.
 TWINS = 0.99
 
+_BLOCK_VALUES = 1 << 17
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LearnedDictionary:
@@ -85,10 +87,9 @@ def ksvd(
     dictionary = generator.standard_normal((atoms, rows.shape[1]))
     dictionary /= np.linalg.norm(dictionary, axis=1, keepdims=True)
     _replace(dictionary, np.arange(atoms), rows[generator.permutation(len(rows))[:atoms]])
-    errors = np.empty(iterations)
+    errors, residual = np.empty(iterations), np.empty_like(rows)
     for iteration in range(iterations):
-        codes = omp(rows, dictionary, sparsity=sparsity, threshold=threshold)
-        residual = rows - codes.reconstruct(dictionary)
+        codes = _code(rows, dictionary, sparsity, threshold, residual)
         # Sixteen-bit keys are sorted by radix, in linear time.
         by_atom = np.argsort(codes.indices.ravel().astype(np.int16), kind="stable")
         ends = np.cumsum(np.bincount(codes.indices.ravel() + 1, minlength=atoms + 1))
@@ -100,6 +101,22 @@ def ksvd(
         if idle.size and iteration < iterations - 1:
             _replace(dictionary, idle, rows[np.argsort(-misfits)[: idle.size]])
     return LearnedDictionary(dictionary, SparseCodes(codes.indices, scale * codes.weights), errors)
+
+
+def _code(
+    rows: FloatArray, dictionary: FloatArray, sparsity: int, threshold: float, residual: FloatArray
+) -> SparseCodes:
+    """Code the rows, and fill ``residual`` with what that leaves while each block is in cache."""
+    step = max(_BLOCK_VALUES // rows.shape[1], len(dictionary) * 8)
+    parts = []
+    for first in range(0, len(rows), step):
+        block = slice(first, first + step)
+        parts.append(omp(rows[block], dictionary, sparsity=sparsity, threshold=threshold))
+        np.subtract(rows[block], parts[-1].reconstruct(dictionary), out=residual[block])
+    return SparseCodes(
+        np.concatenate([part.indices for part in parts]),
+        np.concatenate([part.weights for part in parts]),
+    )
 
 
 def _replace(dictionary: FloatArray, places: NDArray[np.intp], patches: FloatArray) -> None:
