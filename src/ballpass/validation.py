@@ -99,6 +99,12 @@ def as_count(value: object, name: str, *, minimum: int = 1, maximum: int | None 
     return int(number)
 
 
+def check_flag(value: object, name: str) -> None:
+    """Refuse anything but True or False, since a word such as "no" would count as true."""
+    if value not in (True, False):
+        raise ArgumentError(f"{name} must be True or False, not {value!r}.")
+
+
 def check_choice(value: object, choices: Collection[str], name: str) -> None:
     """Refuse a value that is not one of ``choices``, and list them."""
     if not isinstance(value, str) or value not in choices:

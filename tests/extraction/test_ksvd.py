@@ -114,3 +114,21 @@ def test_real_impacts_are_kept_and_split_bregman_adds_to_them(shared, record, ra
     result, plain = bp.extract(x, 12_000), bp.extract(x, 12_000, atoms=0)
     assert impulsiveness(result.signal, 12_000).envelope_peak_hz == pytest.approx(rate, rel=0.01)
     assert np.var(x - result.signal) < np.var(x - plain.signal) < 0.5 * np.var(x)
+
+
+@pytest.mark.parametrize("fault", ["outer", "inner"])
+def test_a_rhythm_places_impacts_that_are_too_weak_alone(fault):
+    test = bp.simulate(fault, fs=12_000, duration=1, resonances=[(3000, 0.05)], harmonics=4)
+    helped, alone = (bp.extract(test.signal, test.fs, rhythm=flag) for flag in (True, False))
+    assert (helped.settings["rhythm"], alone.settings["rhythm"]) == (True, False)
+    snrs = [fidelity(result.signal, test.impacts).snr_db for result in (helped, alone)]
+    assert snrs[0] > max(9, snrs[1] + 1)
+
+
+def test_impacts_at_random_are_given_no_rhythm():
+    generator = np.random.default_rng(0)
+    ring = np.sin(1.5 * np.arange(60)) * 0.92 ** np.arange(60)
+    impacts = np.convolve(4.0 * (generator.random(20_000) < 1 / 150), ring)[:20_000]
+    result = bp.extract(impacts + generator.standard_normal(impacts.size), 20_000)
+    assert not result.settings["rhythm"]
+    assert fidelity(result.signal, impacts).correlation > 0.85

@@ -31,7 +31,9 @@ def second_opinion(
             if any(isclose(t.rate, fault.frequency, rel_tol=SLIP) for t in extraction.trains)
         ]
     else:
-        extraction = extract(samples, fs, method=method)
+        # The output is searched for a period, so the method must not lean on one.
+        options = {"rhythm": False} if "rhythm" in method_options(method) else {}
+        extraction = extract(samples, fs, method=method, **options)
         evidence = measure(extraction.signal, fs, verdict.evidence.machine, verdict.evidence.part)
         named = {fault.element for fault in verdict.faults}
         confirmed = [fault for fault in decide(evidence, limits).faults if fault.element in named]

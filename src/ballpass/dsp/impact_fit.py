@@ -36,6 +36,10 @@ TONE_ROUNDS = 2
 # Noise this much stronger than in training would begin to pass for impacts.
 LOUDER = 1.1
 
+# An impact whose matched filter gives this many times the noise RMS needs no help to be placed.
+CLEAR_MATCH = 9.0
+RHYTHM_ITERATIONS = 3
+
 
 @dataclass(frozen=True)
 class Options:
@@ -102,6 +106,35 @@ def learn_model(samples: FloatArray, shapes: int, options: Options) -> tuple[Fit
     return fit, first
 
 
+def with_rhythm(fit: Fit, options: Options) -> Fit:
+    """Refine a fit whose impacts are too weak to be placed one by one."""
+    matches = (
+        shape.mean * np.linalg.norm(np.convolve(shape.waveform, fit.model.whitener))
+        for shape in fit.model.shapes
+    )
+    if max(matches, default=CLEAR_MATCH) >= CLEAR_MATCH:
+        return fit
+    refined = Fit.of(fit.samples, fit.tones, replace(fit.model, rhythm=True), fit.scores[:-1])
+    if not refined.codes.rhythmic:
+        return fit
+    for _ in range(RHYTHM_ITERATIONS):
+        tones = refined.refitted_tones()
+        model = _improved(refined, tones, options, settling=False)
+        refined = Fit.of(fit.samples, tones, model, refined.scores)
+    return refined if refined.model.shapes else fit
+
+
+def _improved(fit: Fit, tones: FloatArray, options: Options, *, settling: bool) -> ImpactModel:
+    return improve(
+        fit.model,
+        fit.codes,
+        fit.samples - tones - fit.impacts,
+        settling=settling,
+        length=options.atom_length,
+        ar_order=options.ar_order,
+    )
+
+
 def _deconvolve(fit: Fit, options: Options) -> Deconvolution:
     return med(whiten(fit.background, fit.model.whitener), taps=options.taps, iterations=10)
 
@@ -135,14 +168,7 @@ def _converge(fit: Fit, options: Options, refit_tones: bool) -> Fit:
         if refit_tones and 2 <= iteration < SETTLING + TONE_ROUNDS:
             tones = fit.refitted_tones()
             refit_tones = iteration < SETTLING or not fit.agrees_with(tones)
-        model = improve(
-            fit.model,
-            fit.codes,
-            fit.samples - tones - fit.impacts,
-            settling=iteration < SETTLING,
-            length=options.atom_length,
-            ar_order=options.ar_order,
-        )
+        model = _improved(fit, tones, options, settling=iteration < SETTLING)
         fit = Fit.of(fit.samples, tones, model, fit.scores)
         if not model.shapes:
             return fit

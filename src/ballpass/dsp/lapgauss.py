@@ -13,8 +13,7 @@ from ballpass.dsp.histogram import histogram
 from ballpass.dsp.mixture import Mixture, shrink_in_place
 from ballpass.dsp.noise_level import fit_coloured, fit_white
 from ballpass.dsp.wavelet_transform import WaveletTransform, as_wavelet
-from ballpass.errors import ArgumentError
-from ballpass.validation import FloatArray, as_count, as_signal, check_choice
+from ballpass.validation import FloatArray, as_count, as_signal, check_choice, check_flag
 
 NoiseModel = Literal["auto", "white"]
 
@@ -88,10 +87,7 @@ def denoise(
     samples = as_signal(x)
     basis = as_wavelet(wavelet)
     check_choice(noise, get_args(NoiseModel), "noise")
-    if shrink_approximation not in (True, False):
-        raise ArgumentError(
-            f"shrink_approximation must be True or False, not {shrink_approximation!r}."
-        )
+    check_flag(shrink_approximation, "shrink_approximation")
     level = _as_level(level, samples.size)
 
     transform = WaveletTransform(samples, basis, level)

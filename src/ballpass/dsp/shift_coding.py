@@ -1,13 +1,16 @@
 """Coding a signal as a few shapes that may start at any time, even between samples."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 from scipy.ndimage import maximum_filter1d
 
+from ballpass.dsp.hankel import hankel
 from ballpass.dsp.jit import kernel
+from ballpass.dsp.rhythm import rhythm_odds
 from ballpass.validation import FloatArray
 
 Indices = NDArray[np.intp]
@@ -18,6 +21,8 @@ _FRACTIONS = np.arange(PHASES) / PHASES
 
 # A weaker match, in noise RMS, is never probable enough to be worth weighing.
 LEAST_MATCH = 2.5
+# Unless it comes on the beat.
+LEAST_MATCH_ON_BEAT = 1.5
 
 # Starts less probable than this add nothing visible, and would make the codes dense.
 LEAST_PROBABILITY = 2e-3
@@ -64,27 +69,34 @@ class ShiftCodes:
     residual: FloatArray
     log_likelihood: float
     """A lower bound, without the constant terms."""
+    rhythmic: bool
+    """Whether a rhythm helped to place the impacts."""
 
 
-def code_shifts(white: FloatArray, shapes: list[Shape]) -> ShiftCodes:
+def code_shifts(white: FloatArray, shapes: list[Shape], *, rhythm: bool = False) -> ShiftCodes:
     """Find ``shapes`` in a signal whose noise is white, with variance 1.
 
     Each peak of a shape's matched filter holds at most one impact. Noise leaves its start unsure
     by a cycle or more, so every start is weighed by its probability instead of one being picked.
+    With ``rhythm``, impacts that come at even gaps help to place each other. The likelihood is
+    still that of impacts at random.
     """
     # Padding lets an impact begin before the signal or ring past its end.
     margin = max((shape.waveform.size for shape in shapes), default=0)
     residual = np.pad(white, margin)
     searches = []
     for shape in shapes:
-        searches.append(_Search(residual, shape))
+        searches.append(_Search(residual, shape, LEAST_MATCH_ON_BEAT if rhythm else LEAST_MATCH))
         searches[-1].sweep()
     # Now each impact can be fitted with the ringing of all its neighbours removed.
     bound = sum(search.sweep() - search.shape.density * white.size for search in searches)
+    log_likelihood = float(bound - residual @ residual / 2)
+    followed = [rhythm and search.follow_rhythm() for search in searches]
     return ShiftCodes(
         [search.occurrences(margin) for search in searches],
         residual[margin : margin + white.size],
-        float(bound - residual @ residual / 2),
+        log_likelihood,
+        any(followed),
     )
 
 
@@ -107,28 +119,46 @@ def strongest_peaks(values: FloatArray, reach: int, *, above: float = 0) -> Indi
 class _Search:
     """The beliefs about one shape's impacts. Each sweep updates them and the shared residual."""
 
-    def __init__(self, residual: FloatArray, shape: Shape) -> None:
+    def __init__(self, residual: FloatArray, shape: Shape, least_match: float) -> None:
         self.residual, self.shape = residual, shape
         self.norm = float(np.linalg.norm(shape.waveform))
         self.bank = _at_each_phase(shape.waveform)
         self.bank /= np.linalg.norm(self.bank, axis=1, keepdims=True)
-        self.cells = self._find_cells()
+        self.cells = self._find_cells(least_match)
         self.beliefs = np.zeros((2, residual.size, PHASES))
+        self.size_prior = (shape.mean * self.norm, (shape.spread * self.norm) ** 2)
+        self.log_odds = np.full((1, PHASES), np.log(shape.density / PHASES))
+        """Of an impact at each start, beforehand. A single row stands for every sample."""
 
     def sweep(self) -> float:
-        shape = self.shape
-        prior = (shape.density / PHASES, shape.mean * self.norm, (shape.spread * self.norm) ** 2)
         self.patch_sums = np.zeros_like(self.bank)
         self.likeliest = np.empty(len(self.cells), np.intp)
         return _sweep(
             self.residual,
             self.bank,
-            prior,
+            (self.log_odds, *self.size_prior),
             self.cells,
             self.beliefs,
             self.patch_sums,
             self.likeliest,
         )
+
+    def follow_rhythm(self) -> bool:
+        """Sweep again with what each impact's neighbours say of its place, if anything."""
+        unclaimed = self.residual.copy()
+        for low, high in self.cells:
+            _add_cell(unclaimed, self.bank, self.beliefs, low, high, 1.0)
+        patches = hankel(unclaimed, self.bank.shape[1])
+        odds = rhythm_odds(
+            np.sort(self.likeliest[self.likeliest >= 0]),
+            np.broadcast_to(np.exp(self.log_odds), (len(patches), PHASES)),
+            lambda starts: _log_ratio(patches[starts] @ self.bank.T, *self.size_prior),
+        )
+        if odds is not None:
+            self.log_odds = np.log(odds)
+            self.sweep()
+            self.sweep()
+        return odds is not None
 
     def occurrences(self, margin: int) -> Occurrences:
         probabilities, amplitudes = self.beliefs.reshape(2, -1)
@@ -142,7 +172,7 @@ class _Search:
             patch_sum=_delay(self.patch_sums, -_FRACTIONS).sum(axis=0) / self.norm,
         )
 
-    def _find_cells(self) -> Indices:
+    def _find_cells(self, least_match: float) -> Indices:
         """Disjoint ranges of starts around the peaks of the matched filter, strongest first."""
         atom = self.bank[0].astype(np.float32)
         size = fft.next_fast_len(self.residual.size, real=True)
@@ -151,7 +181,7 @@ class _Search:
         # Peaks closer than the bulk of the shape are one impact, unless impacts are that dense.
         first, last = np.searchsorted(np.cumsum(atom**2), [0.05, 0.9])
         reach = int(max(min(last - first, 0.4 / self.shape.density), 4))
-        peaks = np.sort(strongest_peaks(match, reach, above=LEAST_MATCH))
+        peaks = np.sort(strongest_peaks(match, reach, above=least_match))
         borders = np.concatenate([[0], (peaks[1:] + peaks[:-1] + 1) // 2, [match.size]])
         lows, highs = (
             np.maximum(peaks - reach, borders[:-1]),
@@ -172,10 +202,16 @@ def _delay(waveforms: FloatArray, samples: FloatArray) -> FloatArray:
 
 
 @kernel
+def _log_ratio(match: Any, mean: float, variance: float) -> Any:
+    """Of an impact with a normal amplitude over noise, given the matched filter's output."""
+    return (match**2 - (match - mean) ** 2 / (1 + variance) - np.log(1 + variance)) / 2
+
+
+@kernel
 def _sweep(
     residual: FloatArray,
     bank: FloatArray,
-    prior: tuple[float, float, float],
+    prior: tuple[FloatArray, float, float],
     cells: Indices,
     beliefs: FloatArray,
     patch_sums: FloatArray,
@@ -183,8 +219,7 @@ def _sweep(
 ) -> float:
     """Refit each cell's impact given all the others, and return their terms of the bound."""
     length = bank.shape[1]
-    density, mean, variance = prior
-    base = np.log(density) - np.log(1 + variance) / 2
+    beforehand, mean, variance = prior
     probabilities, amplitudes = beliefs[0], beliefs[1]
     bound = 0.0
     for cell in range(len(cells)):
@@ -194,9 +229,10 @@ def _sweep(
         top, best = -np.inf, low
         for start in range(low, high):
             matches = _four_dots(residual[start : start + length], bank)
+            row = min(start, len(beforehand) - 1)
             for phase in range(PHASES):
                 match = matches[phase]
-                log_odds = base + (match**2 - (match - mean) ** 2 / (1 + variance)) / 2
+                log_odds = beforehand[row, phase] + _log_ratio(match, mean, variance)
                 probabilities[start, phase] = log_odds
                 amplitudes[start, phase] = (mean + variance * match) / (1 + variance)
                 if log_odds > top:

@@ -38,11 +38,13 @@ class ImpactModel:
 
     shapes: list[Shape]
     whitener: FloatArray
+    rhythm: bool = False
+    """Whether impacts at even gaps may help to place each other."""
 
     def code(self, samples: FloatArray) -> tuple[ShiftCodes, FloatArray]:
         """The shapes' occurrences in ``samples``, and the waveform that they add up to."""
         seen = [replace(s, waveform=np.convolve(s.waveform, self.whitener)) for s in self.shapes]
-        codes = code_shifts(whiten(samples, self.whitener), seen)
+        codes = code_shifts(whiten(samples, self.whitener), seen, rhythm=self.rhythm)
         impacts = np.zeros(samples.size)
         for shape, found in zip(self.shapes, codes.occurrences, strict=True):
             impacts += found.render(shape.waveform, samples.size)
@@ -110,7 +112,7 @@ def improve(
                 shapes.append(shape)
     spacing = 1 / max([shape.density for shape in shapes] + [1 / size])
     highest = int(min(MAX_AR_ORDER, spacing / 2))
-    return ImpactModel(shapes, unit_whitener(background, ar_order, highest))
+    return ImpactModel(shapes, unit_whitener(background, ar_order, highest), model.rhythm)
 
 
 def _room(found: Occurrences, size: int, settling: bool) -> float:

@@ -7,12 +7,12 @@ noise; the shapes are learned from the signal itself, less its tones.
 import numpy as np
 
 from ballpass.dsp.ar import whiten
-from ballpass.dsp.impact_fit import Fit, Options, apply_model, learn_model
+from ballpass.dsp.impact_fit import Fit, Options, apply_model, learn_model, with_rhythm
 from ballpass.dsp.shift_ksvd import MAX_SHAPE
 from ballpass.dsp.variations import Variations, learn_variations
 from ballpass.extraction.result import Extraction
 from ballpass.extraction.stretch import TRAINING_SAMPLES, blocks, training_stretch
-from ballpass.validation import FloatArray, as_count, as_positive
+from ballpass.validation import FloatArray, as_count, as_positive, check_flag
 
 
 def extract(
@@ -27,6 +27,7 @@ def extract(
     atoms: int = 12,
     iterations: int = 14,
     penalty: float = 2.5,
+    rhythm: bool = True,
 ) -> Extraction:
     """Separate harmonics, find impacts by AR and MED, learn them by K-SVD and code them.
 
@@ -48,6 +49,8 @@ def extract(
         The most K-SVD iterations per shape.
     penalty : float
         Split Bregman's penalty on those atoms, in multiples of the noise RMS.
+    rhythm : bool
+        Whether weak impacts that come at even gaps may help to place each other.
     """
     stretch = training_stretch(x, fs, training)
     room = (stretch.stop - stretch.start) // 4
@@ -61,6 +64,7 @@ def extract(
     )
     shapes, atoms = as_count(shapes, "shapes"), as_count(atoms, "atoms", minimum=0)
     penalty = as_positive(penalty, "penalty")
+    check_flag(rhythm, "rhythm")
 
     offset, scale = x.mean(dtype=float), float(x.max()) - float(x.min())
     fit, deconvolution = learn_model((x[stretch] - offset) / scale, shapes, options)
@@ -70,6 +74,8 @@ def extract(
         if spikiest != stretch:
             stretch = spikiest
             fit, deconvolution = learn_model((x[stretch] - offset) / scale, shapes, options)
+    if rhythm:
+        fit = with_rhythm(fit, options)
     variations = learn_variations(fit.model, fit.codes, atoms=atoms) if fit.model.shapes else None
     impacts, harmonics = np.empty_like(x), np.empty_like(x)
     history = {"med_kurtosis": deconvolution.kurtosis, "log_likelihood": np.array(fit.scores)}
@@ -103,6 +109,7 @@ def extract(
             "atoms": len(waveforms) - len(fit.model.shapes),
             "iterations": len(fit.scores) - 1,
             "penalty": penalty,
+            "rhythm": fit.model.rhythm,
         },
         note="" if waveforms else "No impacts were found: noise alone explains the signal as well.",
     )
