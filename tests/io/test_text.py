@@ -91,6 +91,8 @@ def test_any_dialect_reads_back(
         (table(T, X, header="Segments,1,Size,400\n#1,05-Mar-2024 10:00:00,0\nTime,Ampl"), FS, None),
         (table(X, [","] * X.size, header="CH1(V),t0 =-1e-3, tInc = 5e-4,"), FS, "V"),
         (table(T, X, header=";Title, logger\n;SampleRate, 2000,Hz\n;Time, Ax") + "; off", FS, None),
+        (table(T, X, header=";Headers, time,Ax (g)"), FS, "g"),
+        (table(T, X, header="# Columns: time,Ax (g)"), FS, "g"),
         (table([""] * X.size, X, header="Size,400\nVUnit,V\nSampleRate,2000\nHUnit,s"), FS, "V"),
         (table(T * 1e3, X, header="Time (ms),DE\nGain,1.5"), FS, None),
         (table(T, X, ["NaN"] * X.size, ["0x1F"] * X.size, header="t,DE,spare,status"), FS, None),
@@ -117,6 +119,8 @@ def test_instrument_headers(read, text, fs, unit):
         ("%Y-%m-%dT%H:%M:%S.%f", True),
         ("%d.%m.%Y %H:%M:%S,%f", True),
         ("%Y/%m/%d;%I:%M:%S.%f %p", True),
+        ("%d %b %Y %H:%M:%S.%f", True),
+        ("%A, %B %d, %Y %I:%M:%S.%f %p", True),
         ("%m/%d/%Y %H:%M:%S.%f", False),
         ("%H:%M:%S.%f", False),
     ],
@@ -125,6 +129,12 @@ def test_timestamps_across_midnight(read, form, dated):
     recording = read(table([f"{moment:{form}}" for moment in MOMENTS], X, separator=";"))
     assert [c.fs for c in recording.channels] == [pytest.approx(FS)]
     assert recording.start_time == (START if dated else None)
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_numbers_within_a_label_are_not_channels(read, separator):
+    (channel,) = read(table(["Pump 4 2024"] * len(X), X, separator=separator)).channels
+    np.testing.assert_array_equal(channel.samples, X)
 
 
 def test_clock_columns_are_not_channels(read):

@@ -7,6 +7,7 @@ from ballpass.io.tokens import Kind, kind_of, split
 from ballpass.io.units import is_unit, split_unit, time_scale
 
 _NO_UNIT = re.compile(r"-*|sequence|value|\w?units?:?|none|n/a", re.I)
+_INTRODUCES_NAMES = re.compile(r"^(?:(?:headers|columns|fields) ?:|headers,)\s*", re.I)
 _STARTS_NAMES = re.compile(r"x.axis|time\W*$|t$|(?:trace|channel|signal)? ?names?\W*$", re.I)
 
 
@@ -53,6 +54,7 @@ def paired_settings(above: list[str], separator: str) -> list[str]:
 def _cells(line: str, separator: str, needed: int) -> list[str]:
     """Split a heading row, which may be a comment and need not use the data's separator."""
     line = re.sub(r"^ *(?:[#%]+|//)(?![,;\t]) *|^;(?=.*,)", "", line).replace("\xa0", " ")
+    line = _INTRODUCES_NAMES.sub("", line)
     if separator != " ":
         return split(line, separator)
     aligned = re.split(r"\s{2,}|\t", line.strip())

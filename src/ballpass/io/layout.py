@@ -14,6 +14,9 @@ SEPARATORS = ("\t", ";", ",", "|", " ")
 
 PROBE_ROWS = 24
 
+# Another separator before a decimal fraction, or a tab after a label such as "Pump 4".
+_SPACES_WITHIN_CELLS = re.compile(r"[,;|] ?[-+]?\d+\.\d|[^\W\d]{2} [\d ]{1,20}\t")
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -97,7 +100,8 @@ def _separator(lines: list[str], probe: list[str]) -> str:
 
     present = [s for s in SEPARATORS if 2 * sum(s in line.strip() for line in probe) >= len(probe)]
     if len(present) > 1:
-        present = [max(present, key=digits)]
+        labelled = any(map(_SPACES_WITHIN_CELLS.search, probe))
+        present = [max((s for s in present if s != " " or not labelled), key=digits)]
     if present == [","] and _is_one_column(lines, probe):
         return "\t"
     trailing = (s for s in SEPARATORS[:-1] if probe and s in probe[-1])

@@ -43,7 +43,8 @@ _START_KEY = re.compile(
     re.I,
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_DATE = re.compile(r"(?<![\d:])(\d{1,4})([-/. ])(\d\d?|[a-z]{3})\2(\d{1,4})(?![\d:])", re.I)
+_DATE = re.compile(r"(?<![\d:])(\d{1,4})([-/. ])(\d\d?|[a-z]{3,9})\2(\d{1,4})(?![\d:])", re.I)
+_MONTH_FIRST = re.compile(rf"\b({'|'.join(_MONTHS)})[a-z]*\.? (\d\d?),? (\d{{4}})\b", re.I)
 _CLOCK = re.compile(
     r"(\d\d?):(\d\d?)(?::(\d\d?)(?:[.,](\d+))?)? ?(?:([ap])m|(z\b|utc|[-+]\d\d:?\d\d))?", re.I
 )
@@ -138,13 +139,14 @@ def _quantity(match: re.Match[str], is_rate: bool, decimal_comma: bool) -> float
 
 def wall_clock(text: str) -> datetime | None:
     """The date and time of day in ``text``; None if either is missing, ambiguous or unset."""
+    text = _MONTH_FIRST.sub(r"\2 \1 \3", text)
     date = _DATE.search(text)
     clock = date and _CLOCK.search(text.replace(date[0], " "))
     if not date or not clock:
         return None
     first, mark, middle, last = date.groups()
     try:
-        month = int(middle) if middle.isdigit() else _MONTHS.index(middle.lower()) + 1
+        month = int(middle) if middle.isdigit() else _MONTHS.index(middle[:3].lower()) + 1
         year, day = (int(first), int(last)) if len(first) == 4 else (int(last), int(first))
         if len(first) < 4 and middle.isdigit():
             if len(last) < 4 or (mark != "." and day != month and max(day, month) <= 12):

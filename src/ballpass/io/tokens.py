@@ -5,7 +5,14 @@ import re
 from enum import Enum, auto
 
 _NUMBER = re.compile(r"[-+\u2212]?(?:(?:\d+[.,]\d+|\d+\.?|\.\d+)(?:e[-+]?\d+)?|nan|inf\w*)", re.I)
-_STAMP = re.compile(r"(?:\d[-/.\w]{5,10}[ T_]+)?\d\d?:\d\d?(?:[:.,]\d+){0,2} ?[-+:\w]{0,6}")
+# The month, and perhaps the weekday, in any language: "14 Mar 2024 ", "Thu, March 14, 2024 ".
+_WORDY_DATE = r"(?:{w}[.,]? )?(?:\d\d?\.? {w}\.?|{w}\.? \d\d?),? +(?:\d{{2,4}},? +)?".format(
+    w=r"[^\W\d]{2,10}"
+)
+_STAMP = re.compile(
+    rf"(?:\d[-/.\w]{{5,10}}[ T_]+|{_WORDY_DATE})?"
+    r"\d\d?:\d\d?(?:[:.,]\d+){0,2} ?[-+:\w]{0,6}"
+)
 # Meant as a number, though it is none: "#N/A", "1,234.5", "(0.5)", "0.5 g", "ca. 0.5".
 _SPOILT = re.compile(
     r"#[\w/]+[!?]?|n/?a|null|none|[-+(]?\d[\d.,\s']*[-)]?|\D{1,8}\d+\.\d+|"
