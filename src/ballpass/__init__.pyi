@@ -1,8 +1,8 @@
 from .bearing import Bearing as Bearing
+from .diagnosis.damage import Thresholds as Thresholds
 from .diagnosis.pipeline import diagnose as diagnose
 from .diagnosis.result import Diagnosis as Diagnosis
 from .diagnosis.result import Finding as Finding
-from .diagnosis.verdict import Thresholds as Thresholds
 from .dsp.angle import speed_from_tacho as speed_from_tacho
 from .dsp.envelope import envelope_spectrum as envelope_spectrum
 from .dsp.ksvd import ksvd as ksvd

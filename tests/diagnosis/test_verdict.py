@@ -152,6 +152,14 @@ def test_uneven_impacts_on_a_shaft_harmonic_are_a_bearings(element):
     assert "does not repeat" in fault.alternatives[0].reason
 
 
+def test_deep_impacts_beside_a_shaft_harmonic_are_named_if_the_speed_is_too_vague_to_tell():
+    bearing = bp.Bearing.from_orders(3.02, 4.98, 1.9, 0.3775)
+    test = bp.simulate("inner", bearing=bearing, rpm=600, duration=1, slip=0, snr_db=3, harmonics=0)
+    result = diagnose(test)
+    assert (elements(result), result.confidence) == (["inner"], "moderate")
+    assert "nothing shows" in result.faults[0].alternatives[0].reason
+
+
 def test_two_uneven_knocks_per_turn_are_not_a_race_on_the_third_harmonic():
     generator, fs, shaft_hz = np.random.default_rng(0), 25_600, 27.0
     turns = np.add.outer(np.arange(50), [0.1, 0.1 + 1 / 3]).ravel()

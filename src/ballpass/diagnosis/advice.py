@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from ballpass.diagnosis.damage import Thresholds, is_deep
 from ballpass.diagnosis.result import ELEMENT_NAMES, LINE_NAMES, Confidence, Finding
-from ballpass.diagnosis.verdict import Thresholds, Verdict, is_deep
+from ballpass.diagnosis.verdict import Verdict
 
 # Noise reaches 5 sigma now and then, and never twice that.
 _BEYOND_CHANCE = 10
@@ -27,6 +28,7 @@ def put_in_words(verdict: Verdict, limits: Thresholds, *, flagged: bool) -> Word
     if verdict.faults:
         first = verdict.faults[0]
         sure = is_deep(first, limits) and first.significance >= _BEYOND_CHANCE
+        sure &= first.repeatability is None  # It does not lie on a shaft harmonic.
         names = " and the ".join(_element(fault) for fault in verdict.faults)
         rates = " and ".join(f"{fault.frequency:.1f}" for fault in verdict.faults)
         return Wording(

@@ -138,8 +138,8 @@ def alternatives(
         ratio = Fraction(order).limit_denominator(_GEAR_DENOMINATOR)
         if ratio.denominator > 1:
             gear = compare("gear", f"{ratio} x shaft", float(ratio) * shaft.frequency, lock)
-            if not gear.ruled_out and not (with_shaft_lines and order < _LOWEST_RACE_ORDER):
-                gear = Alternative("gear", True, f"{gear.reason}, but without a gear's pattern")
+            if not (with_shaft_lines and order < _LOWEST_RACE_ORDER):
+                gear = gear.overruled("without a gear's pattern")
             tried.append(gear)
     hum = min((f * m for f in MAINS_HZ for m in _MAINS_MULTIPLES), key=lambda f: abs(f - frequency))
     tried.append(compare("mains", "mains hum", hum, MAINS_DRIFT))
@@ -149,9 +149,9 @@ def alternatives(
         tried.append(compare("motor's supply", f"a {poles}-pole hum", supply, _MOTOR_SLIP / 2))
         if spacing == machine.expected("cage"):
             tried = [
-                Alternative(other.source, True, f"{other.reason}, but with cage sidebands")
-                if not other.ruled_out and other.source != "listed frequency"
-                else other
+                other
+                if other.source == "listed frequency"
+                else other.overruled("with cage sidebands")
                 for other in tried
             ]
     if element is not None:

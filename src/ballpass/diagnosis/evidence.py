@@ -34,7 +34,7 @@ _WHITENING_ORDERS = 4
 # Of two nearly equal families, the one at a fault frequency or at 1x is the likelier carrier.
 _EXPECTED_PRIOR = 1.4
 # A carrier stands at least this far above its sideband unless the load zone is very narrow.
-_HUMP = 1.1
+CARRIER_LEAD = 1.1
 # Sound bearings make shallower humps at their race frequencies.
 _DEEP_LINE = 0.2
 _MOST_FAMILIES = 5
@@ -123,7 +123,7 @@ def _shaft_families(lines: Lines, locked: NDArray[np.bool_], machine: Machine) -
     carriers = combs.pick(depths)[0]
     before = depths.T[lines.nearest(combs.frequencies - shaft_hz)]
     best = np.arange(len(carriers)), carriers.argmax(axis=1)
-    humped = carriers[best] > np.maximum(_HUMP * before[best], _DEEP_LINE)
+    humped = carriers[best] > np.maximum(CARRIER_LEAD * before[best], _DEEP_LINE)
     elements = elements_of(machine.misfits(combs.frequencies, lines.resolution))
     priors[humped & np.array([element in RACES for element in elements], bool)] = _EXPECTED_PRIOR**2
     return list(islice(group_families(lines, depths, combs, priors, machine.spacings()), 1))

@@ -11,12 +11,13 @@ from ballpass.bearing import Bearing
 from ballpass.diagnosis import quality, stretches
 from ballpass.diagnosis.advice import put_in_words
 from ballpass.diagnosis.attribution import USUAL_SLIP
+from ballpass.diagnosis.damage import Thresholds
 from ballpass.diagnosis.evidence import measure
 from ballpass.diagnosis.result import Diagnosis, Flag, Speed
 from ballpass.diagnosis.second_opinion import second_opinion
 from ballpass.diagnosis.severity import Support, check_machine, severity
 from ballpass.diagnosis.speed import as_speed
-from ballpass.diagnosis.verdict import Thresholds, Verdict, decide
+from ballpass.diagnosis.verdict import Verdict, decide
 from ballpass.errors import ArgumentError
 from ballpass.extraction.methods import METHODS
 from ballpass.io.units import acceleration_scale

@@ -63,6 +63,12 @@ class Alternative:
     ruled_out: bool
     reason: str
 
+    def overruled(self, why: str) -> "Alternative":
+        """Ruled out, even if its frequency fits."""
+        return (
+            self if self.ruled_out else Alternative(self.source, True, f"{self.reason}, but {why}")
+        )
+
 
 @dataclass(frozen=True, repr=False)
 class Finding:

@@ -4,8 +4,9 @@ from dataclasses import replace
 from math import isclose
 
 from ballpass.diagnosis.attribution import SLIP
+from ballpass.diagnosis.damage import Thresholds
 from ballpass.diagnosis.evidence import measure
-from ballpass.diagnosis.verdict import Thresholds, Verdict, decide
+from ballpass.diagnosis.verdict import Verdict, decide
 from ballpass.extraction.methods import extract, method_options
 from ballpass.extraction.result import Extraction
 from ballpass.validation import FloatArray

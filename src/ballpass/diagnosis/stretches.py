@@ -10,11 +10,12 @@ import numpy as np
 
 from ballpass.bearing import Bearing
 from ballpass.diagnosis.attribution import Machine
+from ballpass.diagnosis.damage import Thresholds, is_deep
 from ballpass.diagnosis.evidence import LAYOUT_SHAFT_HZ
 from ballpass.diagnosis.quality import Quality, inspect
 from ballpass.diagnosis.result import Speed
 from ballpass.diagnosis.speed import Shaft
-from ballpass.diagnosis.verdict import Thresholds, Verdict, is_deep, one_each
+from ballpass.diagnosis.verdict import Verdict, one_each
 from ballpass.dsp.angle import resample_in_angle
 from ballpass.dsp.levels import Levels, overall_levels
 from ballpass.validation import FloatArray
