@@ -37,7 +37,7 @@ TONE_ROUNDS = 2
 LOUDER = 1.1
 
 # An impact whose matched filter gives this many times the noise RMS needs no help to be placed.
-CLEAR_MATCH = 9.0
+CLEAR_MATCH = 8.0
 RHYTHM_ITERATIONS = 3
 
 
