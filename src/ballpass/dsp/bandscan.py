@@ -17,6 +17,8 @@ _BANDS_PER_WIDTH = 11
 _INTERPOLATE_BELOW = 4000
 # Whitening stops at 100 dB, before it reaches single-precision rounding.
 _DYNAMIC_RANGE = 1e-10
+# SciPy transforms this many single-precision rows in little more than the time of one.
+_BATCH = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +99,7 @@ def scan_bands(
         first = rows.stop
         # The spare length keeps the envelope's aliases above the part that is used.
         length = fft.next_fast_len(level.shape[1] + points // interpolation, real=True)
-        envelope = np.abs(fft.ifft(level, length))
+        envelope = np.abs(fft.ifft(_padded(level, length), overwrite_x=True)[: len(level)])
         envelope = envelope[:, edge * length // size : (x.size - edge) * length // size]
         count = envelope.shape[1]
         envelope *= count / np.maximum(envelope.sum(axis=1, keepdims=True), 1e-30)
@@ -105,7 +107,7 @@ def scan_bands(
         mean_square = np.maximum(squared.sum(axis=1) / count, 1)
         kurtosis[rows] = 1.5 * np.vecdot(squared, squared) / count / mean_square**2
         envelope -= 1
-        lines = np.abs(fft.rfft(envelope, interpolation * length)[:, :points])
+        lines = np.abs(fft.rfft(_padded(envelope, interpolation * length))[: len(level), :points])
         np.multiply(lines, lines * (4 / (count * length * interpolation)), out=power[rows, :points])
     return BandScan(
         bands * step,
@@ -114,6 +116,13 @@ def scan_bands(
         Spectra(raw_power[None], step, resolution, np.array([raw_power.size])),
         spectrum,
     )
+
+
+def _padded(rows: np.ndarray, length: int) -> np.ndarray:
+    """Rows filled up with zeros to ``length``, and with a spare one if that completes a batch."""
+    padded = np.zeros((len(rows) + (len(rows) % _BATCH == _BATCH - 1), length), rows.dtype)
+    padded[: len(rows), : rows.shape[1]] = rows
+    return padded
 
 
 def _taper(x: FloatArray, size: int, edge: int) -> FloatArray:

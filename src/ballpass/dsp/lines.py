@@ -1,6 +1,8 @@
 """The lines that stand above the noise floor in a stack of spectra."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,6 +91,7 @@ def find_lines(spectra: Spectra) -> Lines:
     )
 
 
+@lru_cache(maxsize=16)
 def _cell_edges(size: int) -> NDArray[np.intp]:
     """Single points at first, then cells of constant relative width."""
     linear = min(size, int(1 / _CELL))
@@ -98,24 +101,23 @@ def _cell_edges(size: int) -> NDArray[np.intp]:
 
 def _floor(density: FloatArray, limits: NDArray[np.intp]) -> FloatArray:
     """Each row's block medians, joined by straight lines. ``limits`` is where its data end."""
-    size = density.shape[1]
+    edges, weights = _floor_blocks(density.shape[1])
+    medians = np.empty((len(density), len(weights)), np.float32)
+    for block, (start, stop) in enumerate(pairwise(edges)):
+        medians[:, block] = np.sort(density[:, start:stop], axis=1)[:, (stop - start) // 2]
+    last_whole = np.maximum(np.searchsorted(edges[1:], limits + 2, side="right") - 1, 0)
+    blocks = np.minimum(np.arange(len(weights)), last_whole[:, None])
+    return np.maximum(medians[np.arange(len(density))[:, None], blocks] @ weights, 1e-20)
+
+
+@lru_cache(maxsize=16)
+def _floor_blocks(size: int) -> tuple[list[int], FloatArray]:
+    """The blocks' edges, and each block's weight in the floor at every cell."""
     edges = [edge for edge in _FIRST_FLOOR_EDGES if edge + 32 <= size] or [0]
-    edges += range(edges[-1] + 80, size - _FLOOR_BLOCK // 2, _FLOOR_BLOCK)
-    starts, stops = np.array(edges), np.array([*edges[1:], size])
-    medians = np.stack(
-        [
-            np.sort(density[:, start:stop], axis=1)[:, (stop - start) // 2]
-            for start, stop in zip(starts, stops, strict=True)
-        ],
-        axis=1,
-    )
-    last_whole = np.maximum(np.searchsorted(stops, limits + 2, side="right") - 1, 0)
-    medians = np.take_along_axis(
-        medians, np.minimum(np.arange(starts.size), last_whole[:, None]), axis=1
-    )
-    position = np.interp(np.arange(size), (starts + stops) / 2, np.arange(starts.size))
-    weights = np.maximum(1 - np.abs(position - np.arange(starts.size)[:, None]), 0)
-    return np.maximum(medians @ weights.astype(np.float32), 1e-20)
+    edges += [*range(edges[-1] + 80, size - _FLOOR_BLOCK // 2, _FLOOR_BLOCK), size]
+    numbers = np.arange(len(edges) - 1)
+    position = np.interp(np.arange(size), np.add(edges[:-1], edges[1:]) / 2, numbers)
+    return edges, np.maximum(1 - np.abs(position - numbers[:, None]), 0).astype(np.float32)
 
 
 def _centroids(

@@ -8,7 +8,6 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
-from scipy.special import logsumexp
 
 from ballpass.dsp.cyclic import chain
 from ballpass.dsp.cyclic.repetition import follow_beat
@@ -25,24 +24,28 @@ _PRESENCE = 0.95
 _OFF_BEAT = 0.03
 # Nats by which the rhythm must beat impacts that come at random.
 _LEAST_GAIN = 20.0
-_FIRST_JITTER, _JITTER_STEPS = 0.006, 3
+# The jitter starts at this share of a gap, and is refined in a few steps on this many gaps.
+_FIRST_JITTER, _JITTER_STEPS, _JITTER_GAPS = 0.006, 3, 160
+# Likelihoods further below a row's best than this are all alike, and would underflow.
+_LOG_RANGE = 45.0
 
 
-def rhythm_odds(
+def rhythm_log_odds(
     starts: NDArray[np.intp],
-    odds: FloatArray,
+    shape: tuple[int, int],
+    density: float,
     log_ratios: Callable[[NDArray[np.intp]], FloatArray],
 ) -> FloatArray | None:
-    """Better prior odds of an impact at each place, or None if the impacts keep no rhythm.
+    """The log odds of an impact at each place, or None if the impacts keep no rhythm.
 
-    ``odds``, shape (samples, phases), are those of impacts at random, and ``starts`` the impacts
-    found with them. ``log_ratios`` gives the log-likelihood ratio of an impact at each phase of
+    ``shape`` is (samples, phases). ``starts`` are the impacts that were found with even odds of
+    ``density`` everywhere. ``log_ratios`` gives the log-likelihood ratio of an impact at each phase of
     the samples passed to it.
     """
     period = _common_gap(np.diff(starts))
     if period is None:
         return None
-    size, phases = odds.shape
+    size, phases = shape
     reach = max(int(_REACH * period), 2)
     found = uniform_filter1d(np.bincount(starts, minlength=size) * 1.0, 2 * int(period / 40) + 3)
     beats = np.rint(follow_beat(np.arange(size, dtype=float), found, period, size)).astype(np.intp)
@@ -52,25 +55,27 @@ def rhythm_odds(
 
     # Each row is scaled down by its best, to stay in range.
     tops = np.maximum(logs.max(axis=1, keepdims=True), 0)
-    likelihood = _PRESENCE * np.exp(logs - tops) + (1 - _PRESENCE) * np.exp(-tops) + 1e-20
-    likelihood = likelihood.astype(np.float32)
+    present = np.exp(np.maximum(logs - tops, -_LOG_RANGE), dtype=np.float32)
+    absent = np.exp(np.maximum(-tops, -_LOG_RANGE), dtype=np.float32)
+    likelihood = _PRESENCE * present + (1 - _PRESENCE) * absent
     ahead = np.rint(phases * (beats - period * np.arange(beats.size))).astype(np.int64)
     moves = np.diff(ahead, prepend=ahead[0])
     walk = scatter = _FIRST_JITTER * period * phases
     for _ in range(_JITTER_STEPS):
-        walk, scatter = chain.refine_jitter(likelihood, moves, walk, scatter)
+        walk, scatter = chain.refine_jitter(
+            likelihood[:_JITTER_GAPS], moves[:_JITTER_GAPS], walk, scatter
+        )
     places, total = chain.posterior(likelihood, moves, walk, scatter)
 
-    density = float(odds[0, 0])
-    at_random = np.logaddexp(logsumexp(logs, axis=1) + np.log(density), 0).sum()
-    if total + tops.sum() < at_random - density * logs.size + _LEAST_GAIN:
+    at_random = np.log(density * present.sum(axis=1) + absent[:, 0]).sum() - density * logs.size
+    if total < at_random + _LEAST_GAIN:
         return None
     # An impact's own likelihood is left out, since the caller weighs that itself.
     expected = places / likelihood
     expected *= _PRESENCE / (1 - _PRESENCE) / expected.sum(axis=1, keepdims=True)
-    better = _OFF_BEAT * odds
-    better[samples] += expected.reshape(*samples.shape, phases)
-    return better
+    log_odds = np.full(shape, np.log(_OFF_BEAT * density))
+    log_odds[samples] = np.log(expected + _OFF_BEAT * density).reshape(*samples.shape, phases)
+    return log_odds
 
 
 def _common_gap(gaps: NDArray[np.intp]) -> float | None:

@@ -10,7 +10,7 @@ from scipy.ndimage import maximum_filter1d
 
 from ballpass.dsp.hankel import hankel
 from ballpass.dsp.jit import kernel
-from ballpass.dsp.rhythm import rhythm_odds
+from ballpass.dsp.rhythm import rhythm_log_odds
 from ballpass.validation import FloatArray
 
 Indices = NDArray[np.intp]
@@ -146,19 +146,19 @@ class _Search:
     def follow_rhythm(self) -> bool:
         """Sweep again with what each impact's neighbours say of its place, if anything."""
         unclaimed = self.residual.copy()
-        for low, high in self.cells:
-            _add_cell(unclaimed, self.bank, self.beliefs, low, high, 1.0)
+        _add_cell(unclaimed, self.bank, self.beliefs, 0, unclaimed.size, 1.0)
         patches = hankel(unclaimed, self.bank.shape[1])
-        odds = rhythm_odds(
+        log_odds = rhythm_log_odds(
             np.sort(self.likeliest[self.likeliest >= 0]),
-            np.broadcast_to(np.exp(self.log_odds), (len(patches), PHASES)),
+            (len(patches), PHASES),
+            self.shape.density / PHASES,
             lambda starts: _log_ratio(patches[starts] @ self.bank.T, *self.size_prior),
         )
-        if odds is not None:
-            self.log_odds = np.log(odds)
+        if log_odds is not None:
+            self.log_odds = log_odds
             self.sweep()
             self.sweep()
-        return odds is not None
+        return log_odds is not None
 
     def occurrences(self, margin: int) -> Occurrences:
         probabilities, amplitudes = self.beliefs.reshape(2, -1)

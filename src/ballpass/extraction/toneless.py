@@ -55,5 +55,6 @@ class Toneless:
         """Put ``impacts`` back into the input's unit."""
         signal = (self.noise * impacts).astype(self.source.dtype, copy=False)
         note = "" if signal.any() else "No impacts were found: nothing stands out from the noise."
-        residual = self.source - self.harmonics - signal
+        residual = self.source - self.harmonics
+        residual -= signal
         return Extraction(method, self.fs, signal, residual, self.harmonics, note=note, **parts)
