@@ -1,6 +1,6 @@
 """Test signals whose true components are known."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, cast, get_args
 
@@ -23,6 +23,8 @@ Resonance = tuple[float, float]
 
 # An hour at 51.2 kHz, the longest recording that ballpass is built for, with room to spare.
 MAX_SAMPLES = 200_000_000
+
+_BLOCK = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,7 +192,8 @@ def _assemble(
     bearing: Bearing | None,
 ) -> Simulation:
     impacts = sum((train.signal for train in trains), np.zeros(noise.size))
-    signal = impacts + harmonics + noise
+    signal = impacts + harmonics
+    signal += noise
     return Simulation(fs, signal, impacts, harmonics, noise, tuple(trains), rpm, bearing)
 
 
@@ -257,18 +260,27 @@ def _ring(
         pole = angular * (1j - ratio / np.sqrt(1 - ratio**2))
         kicks = np.zeros(size, dtype=complex)
         np.add.at(kicks, first, weights * np.exp(pole * (first / fs - times)))
-        waveform += lfilter([1], [1, -np.exp(pole / fs)], kicks).imag
+        state = np.zeros(1, complex)
+        for block in _blocks(size):
+            ringing, state = lfilter([1], [1, -np.exp(pole / fs)], kicks[block], zi=state)
+            waveform[block] += ringing.imag
     return waveform
 
 
 def _tones(
     turns: FloatArray, sizes: dict[int, float], generator: np.random.Generator
 ) -> FloatArray:
-    waves = (
-        size * np.sin(2 * np.pi * (order * turns + generator.uniform()))
-        for order, size in sizes.items()
-    )
-    return sum(waves, np.zeros(turns.size))
+    total = np.zeros(turns.size)
+    for order, size in sizes.items():
+        phase = generator.uniform()
+        for block in _blocks(turns.size):
+            total[block] += size * np.sin(2 * np.pi * (order * turns[block] + phase))
+    return total
+
+
+def _blocks(size: int) -> Iterator[slice]:
+    """Pieces small enough that their temporaries stay in the cache."""
+    return (slice(start, start + _BLOCK) for start in range(0, size, _BLOCK))
 
 
 def _noise(kind: Noise, size: int, generator: np.random.Generator) -> FloatArray:
@@ -283,5 +295,7 @@ def _noise(kind: Noise, size: int, generator: np.random.Generator) -> FloatArray
 
 
 def _with_rms(waveform: FloatArray, rms: float) -> FloatArray:
-    present = np.sqrt(np.mean(waveform**2))
-    return waveform * (rms / present) if present else waveform
+    """Scale in place."""
+    if present := np.sqrt(waveform @ waveform / waveform.size):
+        waveform *= rms / present
+    return waveform

@@ -22,7 +22,8 @@ def test_modulated_noise_shows_its_rate_and_depth(rate, depth, size):
     )
     deepest = lines.amplitudes[0].argmax()
     assert abs(lines.frequencies[deepest] - rate) < lines.tolerances[deepest]
-    assert lines.amplitudes[0, deepest] == pytest.approx(depth, rel=0.2)
+    # A line between two points leaks up to a quarter of its height.
+    assert lines.amplitudes[0, deepest] == pytest.approx(depth, rel=0.3, abs=0.08)
 
 
 def test_gaussian_noise_has_kurtosis_three_and_only_faint_lines():

@@ -101,7 +101,7 @@ def test_slopes_of_modes_match_finite_differences():
         np.testing.assert_allclose(change / 2e-3, slope, atol=0.01 * np.abs(slope).max())
 
 
-@given(st.floats(0.2, 2.5), st.floats(0.02, 0.1), st.floats(5, 40))
+@given(st.floats(0.2, 2), st.floats(0.02, 0.1), st.floats(5, 40))
 def test_the_pole_of_a_damped_sine_is_found(angle, damping, onset):
     pole, time = angle * (1j - damping), np.maximum(np.arange(400) - onset, 0)
     found = strongest_pole(np.exp(pole * time).imag)

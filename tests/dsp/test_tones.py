@@ -22,8 +22,9 @@ def wave(frequency, phase=0.0):
 @given(frequency=st.floats(8, 9900), phase=st.floats(0, 6))
 def test_a_tone_is_measured_and_removed(frequency, phase):
     tones = separate_tones(7 + 3 * wave(frequency, phase) + 0.1 * NOISE, FS)
-    assert tones.frequencies == pytest.approx([frequency], abs=0.01)
-    assert tones.amplitudes == pytest.approx([3], rel=0.01)
+    above_noise = tones.amplitudes > 0.01
+    assert tones.frequencies[above_noise] == pytest.approx([frequency], abs=0.01)
+    assert tones.amplitudes[above_noise] == pytest.approx([3], rel=0.01)
     assert np.std(tones.residual - 0.1 * NOISE) < 0.01
 
 

@@ -129,4 +129,4 @@ def _is_settling(x: FloatArray) -> bool:
     """Whether the offset starts farther from where it ends than the vibration's own RMS."""
     blocks = x[: x.size - x.size % _SETTLING_BLOCKS].reshape(_SETTLING_BLOCKS, -1)
     offsets = np.abs(blocks[:2].mean(axis=1) - blocks[-4:].mean())
-    return bool(offsets[0] > max(blocks[-4:].std(), offsets[1]))
+    return bool(offsets[0] > max(blocks[-4:].std(dtype=float), offsets[1]))

@@ -39,8 +39,8 @@ def rhythm_log_odds(
     """The log odds of an impact at each place, or None if the impacts keep no rhythm.
 
     ``shape`` is (samples, phases). ``starts`` are the impacts that were found with even odds of
-    ``density`` everywhere. ``log_ratios`` gives the log-likelihood ratio of an impact at each phase of
-    the samples passed to it.
+    ``density`` everywhere. ``log_ratios`` gives the log-likelihood ratio of an impact at each
+    phase of the samples passed to it.
     """
     period = _common_gap(np.diff(starts))
     if period is None:
