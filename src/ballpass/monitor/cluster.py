@@ -60,6 +60,10 @@ class ClusterWorkers:
 
 
 def _measure_files(jobs: list[Job]) -> list[Outcome]:
+    from threadpoolctl import threadpool_limits
+
     from ballpass.monitor.measure import measure_files
 
+    # As Dask's nanny does. More threads would crowd the cores, and round sums in another order.
+    threadpool_limits(1)
     return measure_files(jobs)
