@@ -24,6 +24,19 @@ def channels(done):
     return json.loads(done.stdout)["channels"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows reports a closed pipe as another error")
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_reader_that_stops_early_does_not_cost_the_report(two_channels, tmp_path, options):
+    report = tmp_path / "pump.html"
+    arguments = ["diagnose", two_channels, "--channel", "fan", "--report", report, *options]
+    with subprocess.Popen(
+        [sys.executable, "-m", "ballpass", *arguments], stdout=subprocess.PIPE
+    ) as process:
+        process.stdout.close()
+    assert process.returncode == 0
+    assert report.stat().st_size > 0
+
+
 def test_demo_finds_its_fault(run):
     assert run("demo").stdout.startswith("FAULT  housing: Damage on the inner race")
 

@@ -1,6 +1,7 @@
 """Results to standard output; messages and progress to standard error."""
 
 import json
+import os
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,6 +19,13 @@ STATUS_STYLES = {
 }
 
 
+class _Output(Console):
+    """Standard output. A reader that stops early, as ``head`` does, must not cost the report."""
+
+    def on_broken_pipe(self) -> None:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def printable(text: str) -> str:
     """Spell out control characters, so that a name from a file cannot steer the terminal."""
     return "".join(
@@ -33,7 +41,7 @@ def say(message: str) -> None:
 
 def show(text: str = "", style: str = "") -> None:
     """Print part of the result, wrapped to 80 columns, with colour only on a terminal."""
-    console = Console(width=WIDTH, highlight=False)
+    console = _Output(width=WIDTH, highlight=False)
     for line in Text(printable(text)).wrap(console, WIDTH):
         console.print(Text(line.plain.rstrip(), style=style))
 
@@ -48,16 +56,19 @@ def show_table(header: Sequence[str] | None, rows: Iterable[Sequence[str]]) -> N
         table.add_column(Text(name), overflow="fold")
     for row in cells:
         table.add_row(*row)
-    console = Console(width=WIDTH)
+    console = _Output(width=WIDTH)
     with console.capture() as printed:
         console.print(table)
     for line in printed.get().splitlines():
-        print(line.rstrip())
+        console.print(Text.from_ansi(line.rstrip()), soft_wrap=True)
 
 
 def show_json(data: object) -> None:
     """Print strict JSON."""
-    print(json.dumps(data, indent=2, allow_nan=False))
+    try:
+        print(json.dumps(data, indent=2, allow_nan=False), flush=True)
+    except BrokenPipeError:
+        _Output().on_broken_pipe()
 
 
 @contextmanager
