@@ -142,7 +142,8 @@ def test_a_cluster_that_loses_a_worker_ends_with_the_same_history(plant, expecte
     distributed = pytest.importorskip("distributed")
     info = tmp_path / "scheduler.json"
     local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    options = {"cwd": tmp_path, "env": os.environ | {"DASK_TEMPORARY_DIRECTORY": str(tmp_path)}}
+    settings = {"DASK_TEMPORARY_DIRECTORY": str(tmp_path), "OPENBLAS_NUM_THREADS": "2"}
+    options = {"cwd": tmp_path, "env": os.environ | settings}
     start("-m", "dask", "scheduler", *local, "--port", 0, "--scheduler-file", info, **options)
     wait_for(lambda: info.exists() and info.read_text().rstrip().endswith("\n}"))
     address = json.loads(info.read_text())["address"]
