@@ -13,6 +13,7 @@ import pytest
 
 import ballpass as bp
 from ballpass.monitor.execution import WorkerLost, execute
+from ballpass.monitor.local import LocalWorkers
 from ballpass.monitor.plant import File, Point
 from ballpass.monitor.reading import Job, Outcome, Task
 from tests.monitor.plants import samples, save, write_plant
@@ -108,6 +109,21 @@ def test_a_killed_worker_is_replaced(plant, expected, tmp_path):
     result = bp.monitor_plant(plant, db=tmp_path / "h.sqlite", workers=2, progress=kill_once)
     assert contents(result) == expected
     assert killed and all(map(is_gone, killed))
+
+
+def test_a_worker_killed_while_it_starts_is_replaced(monkeypatch):
+    started, popen = [], subprocess.Popen
+
+    def start_and_kill_the_first(*arguments, **options):
+        started.append(popen(*arguments, **options))
+        if len(started) == 1:
+            started[0].kill()
+        return started[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", start_and_kill_the_first)
+    with closing(LocalWorkers(1)) as workers:
+        assert workers.measure([]) == []
+    assert len(started) == 2
 
 
 def test_a_file_that_crashes_its_worker_fails_alone():

@@ -65,7 +65,7 @@ class LocalWorkers:
         for process in self._started:
             _stop(process)
 
-    def _start(self) -> "subprocess.Popen[bytes]":
+    def _start(self, attempts: int = 2) -> "subprocess.Popen[bytes]":
         search_path = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         try:
             with self._lock:
@@ -81,6 +81,8 @@ class LocalWorkers:
             assert process.stdout
             pickle.load(process.stdout)
         except _BROKEN_PIPE as error:
+            if attempts > 1:  # It may have been killed while it loaded.
+                return self._start(attempts - 1)
             raise BallpassError(f"A worker process could not start: {error}.") from error
         self._own.process = process
         return process
