@@ -117,13 +117,11 @@ def _modulates(slow: Finding, carrier: Finding) -> bool:
 
 def _coincides(finding: Finding) -> bool:
     """Whether naming another source does not clear the bearing, which fits as well."""
-    if finding.expected_frequency is None or finding.other_source is None:
+    if finding.expected_frequency is None:
         return False
-    # Hum is so common that only a close match casts doubt on it.
-    close = isclose(finding.frequency, finding.expected_frequency, rel_tol=USUAL_SLIP)
-    return {"mains": close, "gear": False, "listed frequency": False}.get(
-        finding.other_source, True
-    )
+    if finding.other_source == "mains":  # Hum is so common that only a close match casts doubt.
+        return isclose(finding.frequency, finding.expected_frequency, rel_tol=USUAL_SLIP)
+    return finding.other_source in ("shaft", "motor's supply")
 
 
 def _rings(bands: BandMap) -> bool:

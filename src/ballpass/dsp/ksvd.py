@@ -107,6 +107,7 @@ def _code(
     rows: FloatArray, dictionary: FloatArray, sparsity: int, threshold: float, residual: FloatArray
 ) -> SparseCodes:
     """Code the rows, and fill ``residual`` with what that leaves while each block is in cache."""
+    # Each call of ``omp`` forms the Gram matrix anew, so a block has far more rows than atoms.
     step = max(_BLOCK_VALUES // rows.shape[1], len(dictionary) * 8)
     parts = []
     for first in range(0, len(rows), step):

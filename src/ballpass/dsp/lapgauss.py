@@ -93,7 +93,7 @@ def denoise(
     transform = WaveletTransform(samples, basis, level)
     # The priors are centred on zero, so a sensor's offset is set aside.
     approximation = transform.bands[-1]
-    offset = approximation.sum() / approximation.size
+    offset = approximation.mean()
     approximation -= offset
     bands = transform.bands if shrink_approximation else transform.bands[:-1]
     histograms = [histogram(band) for band in bands]

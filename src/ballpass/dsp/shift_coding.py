@@ -149,7 +149,7 @@ class _Search:
         _add_cell(unclaimed, self.bank, self.beliefs, 0, unclaimed.size, 1.0)
         patches = hankel(unclaimed, self.bank.shape[1])
         log_odds = rhythm_log_odds(
-            np.sort(self.likeliest[self.likeliest >= 0]),
+            self._likeliest_starts(),
             (len(patches), PHASES),
             self.shape.density / PHASES,
             lambda starts: _log_ratio(patches[starts] @ self.bank.T, *self.size_prior),
@@ -168,9 +168,12 @@ class _Search:
             phases=places % PHASES,
             probabilities=probabilities[places],
             amplitudes=amplitudes[places] / self.norm,
-            likeliest=np.sort(self.likeliest[self.likeliest >= 0]) - margin,
+            likeliest=self._likeliest_starts() - margin,
             patch_sum=_delay(self.patch_sums, -_FRACTIONS).sum(axis=0) / self.norm,
         )
+
+    def _likeliest_starts(self) -> Indices:
+        return np.sort(self.likeliest[self.likeliest >= 0])
 
     def _find_cells(self, least_match: float) -> Indices:
         """Disjoint ranges of starts around the peaks of the matched filter, strongest first."""
